@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.25)
+project(Hame VERSION 0.1.0 LANGUAGES C CXX)
+
+option(HAME_TESTS "Build the tests" ON)
+option(HAME_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${HAME_WARNINGS_AS_ERRORS})
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+                    -ffunction-sections -fdata-sections)
+# A plugin loads only the system libraries that it really calls.
+add_link_options(LINKER:--as-needed LINKER:--gc-sections)
+
+# The build tree has the installed tree's shape, so both find their plugins in the same way.
+set(HAME_PLUGIN_SUBDIR lib/hame/plugins)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(simdjson CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+foreach(library libcrypto libcurl libxxhash libzip re2 sqlite3 yaml-cpp)
+  pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
+  # re2's package file names an older C++ standard than this project's.
+  set_property(TARGET PkgConfig::${library} PROPERTY INTERFACE_COMPILE_OPTIONS)
+endforeach()
+
+include(sdk/cmake/HamePlugin.cmake)
+add_subdirectory(core)
+add_subdirectory(sdk)
+add_subdirectory(plugins)
+if(HAME_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,90 @@
+#include "app/config.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <yaml-cpp/yaml.h>
+
+#include "loader/boundary.hpp"
+
+namespace hame::core {
+namespace fs = std::filesystem;
+using nlohmann::json;
+namespace {
+
+fs::path xdg_folder(const char* variable, const char* under_home) {
+  if (const fs::path chosen = environment(variable); chosen.is_absolute()) {
+    return chosen / "hame";
+  }
+  // With no HOME this is under the root, and so never in the working directory.
+  return fs::path("/") / environment("HOME") / under_home / "hame";
+}
+
+json to_json(const YAML::Node& node, int depth) {
+  constexpr int most_depth = 64;  // an alias can make a node contain itself
+  if (depth > most_depth) {
+    throw YAML::Exception(node.Mark(), "nested more than 64 deep");
+  }
+  json value;
+  if (node.IsMap()) {
+    value = json::object();
+    for (const auto& member : node) {
+      const auto key = member.first.as<std::string>();
+      if (value.contains(key)) {
+        throw YAML::Exception(member.first.Mark(), "'" + key + "' is set twice; keep one");
+      }
+      value[key] = to_json(member.second, depth + 1);
+    }
+  } else if (node.IsSequence()) {
+    value = json::array();
+    for (const auto& item : node) {
+      value.push_back(to_json(item, depth + 1));
+    }
+  } else if (node.IsScalar()) {
+    const bool quoted = node.Tag() == "!";
+    value = json::parse(node.Scalar(), nullptr, false);
+    if (quoted || !(value.is_number() || value.is_boolean())) {
+      value = node.Scalar();
+    }
+  }
+  return value;
+}
+
+void merge_file(json& config, const fs::path& path) {
+  try {
+    const json file = to_json(YAML::LoadFile(path), 0);
+    if (file.is_object()) {
+      config.merge_patch(file);
+    } else if (!file.is_null()) {
+      throw Failure(fmt::format("{}:1: a config is a mapping; write `key: value`", path.string()));
+    }
+  } catch (const YAML::BadFile&) {
+    throw Failure(fmt::format("cannot read the config {}", path.string()));
+  } catch (const YAML::Exception& error) {
+    throw Failure(fmt::format("{}:{}: {}", path.string(), error.mark.line + 1, error.msg));
+  }
+}
+
+}  // namespace
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+fs::path home_folder() {
+  const std::string chosen = environment("HAME_HOME");
+  return chosen.empty() ? xdg_folder("XDG_DATA_HOME", ".local/share") : fs::absolute(chosen);
+}
+
+std::string read_config(const std::vector<fs::path>& extra_files) {
+  json config = json::object();
+  if (const fs::path own = xdg_folder("XDG_CONFIG_HOME", ".config") / "config.yaml"; fs::exists(own)) {
+    merge_file(config, own);
+  }
+  for (const fs::path& file : extra_files) {
+    merge_file(config, file);
+  }
+  return config.dump();
+}
+
+}  // namespace hame::core

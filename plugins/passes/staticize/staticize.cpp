@@ -1,0 +1,86 @@
+// Merges the successful episodes into one procedure. It learns from a bounded sample, replays the
+// rest, and learns again with the episodes that the sample did not account for.
+#include <random>
+
+#include <hame/behavior/procedure_codec.hpp>
+#include <hame/behavior/replay.hpp>
+#include <hame/value/json.hpp>
+
+#include "learner.hpp"
+#include "preconditions.hpp"
+#include "tidy.hpp"
+
+namespace hame::staticize {
+namespace {
+
+constexpr size_t calls_per_sampled_episode = 25;
+
+// Takes up to `most` episodes out of `pool`, evenly over it and in their order.
+std::vector<uint32_t> take_sample(std::vector<uint32_t>& pool, size_t most, const Corpus& corpus) {
+  constexpr size_t fewest = 20;
+  // The standard fixes this generator's output, so every build takes the same sample.
+  std::minstd_rand random(pool.size());
+  std::vector<uint32_t> sample;
+  size_t calls = 0;
+  while (!pool.empty() && sample.size() < most && (calls < most * calls_per_sampled_episode || sample.size() < fewest)) {
+    std::swap(pool[random() % pool.size()], pool.back());
+    calls += corpus.calls_of(corpus.episodes[sample.emplace_back(pool.back())]).size();
+    pool.pop_back();
+  }
+  std::ranges::sort(sample);
+  return sample;
+}
+
+Procedure learn(const PassContext& pass, std::span<const uint32_t> sample, std::span<const uint32_t> failed) {
+  constexpr size_t episodes_per_support = 50;
+  Draft draft(Corpus::of(pass), pass.rows<Flow>(), sample);
+  const size_t least_support = pass.count_option("min-support", std::max<size_t>(2, sample.size() / episodes_per_support));
+  Procedure& procedure = draft.procedure;
+  procedure.root = {Sequence{}, Learner(draft, pass.services(), least_support).learn_block(pointers_to(draft.roots))};
+  if (tools_of(procedure).empty()) {
+    procedure.root = {Handoff{"the episodes support no call"}};
+  }
+  tidy(draft);
+  add_preconditions(draft, failed);
+  return std::move(procedure);
+}
+
+struct Staticize {
+  static constexpr auto needs = names(Episode::artifact, Call::artifact, Message::artifact, Flow::artifact);
+  static constexpr auto makes = names(procedure_artifact);
+  static constexpr auto options = names("sample", "min-support");
+
+  static void run(const PassContext& pass) {
+    const Corpus corpus = Corpus::of(pass);
+    const size_t most = pass.count_option("sample", 1000);
+    std::vector<uint32_t> rest = episodes_that(Outcome::succeeded, pass);
+    std::vector<uint32_t> sample = take_sample(rest, most, corpus);
+    std::vector<uint32_t> all_failed = episodes_that(Outcome::failed, pass);
+    const std::vector<uint32_t> failed = take_sample(all_failed, most, corpus);
+    Procedure procedure = learn(pass, sample, failed);
+
+    // If most episodes are not reproduced, more of them will not help; only wrong writes matter.
+    const Replayer replayer(procedure, corpus);
+    std::vector<uint32_t> wrong;
+    std::vector<uint32_t> missed;
+    for (const uint32_t index : rest) {
+      const Replay replay = replayer.replay(corpus.episodes[index]);
+      if (!replay.reproduced) {
+        (replay.wrong_write ? wrong : missed).push_back(index);
+      }
+    }
+    if (10 * missed.size() < rest.size()) {
+      wrong.insert(wrong.end(), missed.begin(), missed.end());
+    }
+    if (!wrong.empty()) {
+      std::ranges::copy(take_sample(wrong, most, corpus), std::back_inserter(sample));
+      procedure = learn(pass, sample, failed);
+    }
+    pass.write(procedure_artifact, to_pretty_json(to_value(procedure)));
+  }
+};
+
+}  // namespace
+}  // namespace hame::staticize
+
+HAME_PASS(hame::staticize::Staticize, "staticize", "Merge the successful episodes into one procedure");

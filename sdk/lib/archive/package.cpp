@@ -1,0 +1,164 @@
+#include <hame/archive/package.hpp>
+
+#include <fmt/format.h>
+
+#include <hame/base/digest.hpp>
+#include <hame/base/text.hpp>
+#include <hame/behavior/listing.hpp>
+#include <hame/behavior/procedure_codec.hpp>
+#include <hame/value/json.hpp>
+
+namespace hame {
+namespace {
+
+constexpr const char* package_format = "jdsl.package.v1";
+constexpr const char* manifest_entry = "manifest.json";
+constexpr const char* behavior_entry = "behavior.json";
+constexpr const char* tools_entry = "tools.json";
+constexpr const char* provenance_entry = "provenance.json";
+constexpr size_t largest_package = size_t{256} << 20;
+
+std::string digest_of(std::string_view bytes) { return "sha256:" + sha256(bytes); }
+
+Entries read_folder(const fs::path& folder) {
+  if (!fs::exists(folder / manifest_entry)) {
+    return {};
+  }
+  Entries entries;
+  for (const auto& file : fs::recursive_directory_iterator(folder)) {
+    if (file.is_regular_file()) {
+      // A checkout on Windows may have changed the line ends, which the digests were made without.
+      std::string text = read_file(file.path(), largest_package);
+      std::erase(text, '\r');
+      entries[file.path().lexically_relative(folder)] = std::move(text);
+    }
+  }
+  return entries;
+}
+
+class PackageReader {
+ public:
+  PackageReader(Entries entries, Values values) : entries_(std::move(entries)), values_(values) {}
+
+  Package read(std::span<const std::string> input_names) const {
+    const Value manifest = json(manifest_entry);
+    if (manifest["format"] && manifest["format"].text() != package_format) {
+      throw Error(fmt::format("its format is {}, and this hame reads {}", to_json(manifest["format"]), package_format));
+    }
+    if (!manifest["name"].is_string()) {
+      throw Error("manifest.json has no `name`");
+    }
+    check_digests(manifest["files"]);
+    std::vector<Value> signatures;
+    for (const auto& [name, bytes] : entries_) {
+      if (name.starts_with("signatures/") && name.ends_with(".json")) {
+        signatures.push_back(json(name));
+      }
+    }
+    const Value procedure = values_.object({{"root", json(behavior_entry)["root"]}, {"signatures", values_.array(signatures)}, {"inputs", manifest["inputs"]}});
+    Package package{manifest, json_if_any(tools_entry)["tools"], json_if_any(provenance_entry)["nodes"], read_procedure(procedure, input_names)};
+    const auto declared = package.capabilities();
+    for (const std::string& tool : tools_of(package.procedure)) {
+      if (!declared.contains(tool)) {
+        throw Error(fmt::format("it calls {}, which required_capabilities does not list", printable(tool)));
+      }
+    }
+    return package;
+  }
+
+ private:
+  const std::string& bytes_of(const std::string& name) const {
+    const auto entry = entries_.find(name);
+    if (entry == entries_.end()) {
+      throw Error(fmt::format("it has no {}", printable(name)));
+    }
+    return entry->second;
+  }
+
+  Value json(const std::string& name) const {
+    const std::string& bytes = bytes_of(name);
+    try {
+      return values_.parse(without_bom(bytes));
+    } catch (const Error& error) {
+      throw Error(fmt::format("{} is not JSON: {}", printable(name), error.what()));
+    }
+  }
+
+  Value json_if_any(const std::string& name) const { return entries_.contains(name) ? json(name) : Value(); }
+
+  void check_digests(Value files) const {
+    std::set<std::string_view> listed{manifest_entry};
+    for (const auto [name, digest] : files.members()) {
+      listed.insert(name.text());
+      if (name.text() != manifest_entry && digest.text() != digest_of(bytes_of(name.str()))) {
+        throw Error(fmt::format("{} does not match its digest in the manifest", printable(name.text())));
+      }
+    }
+    for (const auto& [name, bytes] : entries_) {
+      if (!listed.contains(name)) {
+        throw Error(fmt::format("{} is not listed in the manifest", printable(name)));
+      }
+    }
+  }
+
+  Entries entries_;
+  Values values_;
+};
+
+}  // namespace
+
+std::set<std::string> Package::capabilities() const {
+  std::set<std::string> names;
+  for (const Value name : manifest["required_capabilities"].items()) {
+    names.insert(name.str());
+  }
+  return names;
+}
+
+std::string_view Package::verification_status() const {
+  const Value status = manifest["verification"]["status"];
+  return status ? status.text() : "unverified";
+}
+
+std::string Package::listing() const {
+  std::map<std::string, std::string> notes;
+  for (const Value entry : provenance.items()) {
+    notes[entry["node_id"].str()] = fmt::format("{} {}", entry["evidence_grade"].text(), entry["rationale_summary"].text());
+  }
+  return hame::listing(procedure, notes);
+}
+
+Package read_package(const fs::path& path, Values values, std::span<const std::string> input_names) {
+  const bool is_folder = fs::is_directory(path);
+  const std::string archive = is_folder ? "" : read_file(path, largest_package);
+  try {
+    return PackageReader(is_folder ? read_folder(path) : unzip(archive, largest_package), values).read(input_names);
+  } catch (const Error& error) {
+    throw Error(fmt::format("{} is not a sound package: {}; get or compile it again", path.string(), error.what()));
+  }
+}
+
+std::string write_package(const Package& package, Entries other_entries) {
+  const Values make = package.procedure.values;
+  const Value procedure = to_value(package.procedure);
+  Entries entries = std::move(other_entries);
+  entries[behavior_entry] = to_pretty_json(make.object({{"format", make.string("jdsl.behavior.v1")}, {"root", procedure["root"]}}));
+  entries[tools_entry] = to_pretty_json(make.object({{"tools", package.tools}}));
+  entries[provenance_entry] = to_pretty_json(make.object({{"nodes", package.provenance}}));
+  for (const Value signature : procedure["signatures"].items()) {
+    entries[fmt::format("signatures/{}.json", signature["id"].text())] = to_pretty_json(signature);
+  }
+  std::vector<Values::Field> files;
+  for (const auto& [name, bytes] : entries) {
+    files.emplace_back(name, make.string(digest_of(bytes)));
+  }
+  std::vector<Values::Field> manifest{{"format", make.string(package_format)}};
+  for (const auto [key, value] : package.manifest.members()) {
+    manifest.emplace_back(key.text(), value);
+  }
+  manifest.insert(manifest.end(), {{"inputs", procedure["inputs"]}, {"files", make.object(files)}});
+  entries[manifest_entry] = to_pretty_json(make.object(manifest));
+  return zip(entries);
+}
+
+}  // namespace hame

@@ -1,0 +1,30 @@
+// A `.jdsl` package: a procedure and its evidence, in files that a manifest lists by digest.
+#pragma once
+
+#include <hame/archive/zip.hpp>
+#include <hame/base/file.hpp>
+#include <hame/behavior/procedure.hpp>
+
+namespace hame {
+
+struct Package {
+  Value manifest;
+  Value tools;       // the entries of tools.json
+  Value provenance;  // the entries of provenance.json
+  Procedure procedure;
+
+  std::set<std::string> capabilities() const;
+  std::string_view verification_status() const;
+
+  // The procedure as pseudo-code, with each step's evidence.
+  std::string listing() const;
+};
+
+// Reads an archive or a folder. Throws, naming the file and the cause, unless every entry is
+// listed and unchanged and the procedure is well formed. `input_names` are as for read_procedure.
+Package read_package(const fs::path& path, Values values, std::span<const std::string> input_names = {});
+
+// The archive's bytes. The manifest's `format`, `inputs` and `files` are filled in here.
+std::string write_package(const Package& package, Entries other_entries);
+
+}  // namespace hame

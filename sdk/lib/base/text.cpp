@@ -1,0 +1,87 @@
+#include <hame/base/text.hpp>
+
+#include <algorithm>
+#include <functional>
+
+#include <fmt/format.h>
+
+namespace hame {
+namespace {
+
+// Whether a word or a decimal number goes on across the gap before position `at`.
+bool joined_at(std::string_view text, size_t at) {
+  const auto digit = [&](size_t i) { return i < text.size() && is_digit(text[i]); };
+  if (at == 0 || at == text.size()) {
+    return false;
+  }
+  return (is_word_character(text[at - 1]) && is_word_character(text[at])) ||
+         (text[at] == '.' && digit(at - 1) && digit(at + 1)) ||
+         (text[at - 1] == '.' && at > 1 && digit(at - 2) && digit(at));
+}
+
+template <class IsSeparator>
+std::vector<std::string_view> pieces(std::string_view text, IsSeparator is_separator) {
+  std::vector<std::string_view> found;
+  for (auto begin = text.begin(); (begin = std::find_if_not(begin, text.end(), is_separator)) != text.end();) {
+    const auto end = std::find_if(begin, text.end(), is_separator);
+    found.emplace_back(begin, end);
+    begin = end;
+  }
+  return found;
+}
+
+}  // namespace
+
+std::string lower(std::string_view text) {
+  std::string lowered(text);
+  for (char& c : lowered) {
+    c = is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
+  }
+  return lowered;
+}
+
+std::string_view trim(std::string_view text, std::string_view unwanted) {
+  text.remove_prefix(std::min(text.find_first_not_of(unwanted), text.size()));
+  return text.substr(0, text.find_last_not_of(unwanted) + 1);
+}
+
+std::string_view without_bom(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  return pieces(text, [&](char c) { return separators.find(c) != std::string_view::npos; });
+}
+
+std::vector<std::string> words_of(std::string_view text) {
+  std::vector<std::string> words;
+  for (const std::string_view word : pieces(text, std::not_fn(is_word_character))) {
+    words.push_back(lower(word));
+  }
+  return words;
+}
+
+size_t find_token(std::string_view text, std::string_view token) {
+  size_t at = token.empty() ? std::string_view::npos : text.find(token);
+  while (at != std::string_view::npos && (joined_at(text, at) || joined_at(text, at + token.size()))) {
+    at = text.find(token, at + 1);
+  }
+  return at;
+}
+
+std::string slug(std::string_view text) {
+  const auto is_other = [](char c) { return !is_digit(c) && !is_upper(c) && !is_lower(c); };
+  return fmt::format("{}", fmt::join(pieces(text, is_other), "_"));
+}
+
+std::string printable(std::string_view text) {
+  std::string safe(text);
+  std::ranges::replace_if(safe, [](unsigned char c) { return c < 0x20 || c == 0x7f; }, '?');
+  return safe;
+}
+
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace hame

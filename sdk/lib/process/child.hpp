@@ -1,0 +1,36 @@
+// A child process that is spoken to line by line, over a socket that it has as descriptor 3.
+// Its stdout goes to stderr, so nothing that it prints can pass for an answer or for output.
+#pragma once
+
+#include <optional>
+
+#include <sys/types.h>
+
+#include <hame/services.hpp>
+
+namespace hame {
+
+class Child {
+ public:
+  // `command[0]` is looked for on PATH.
+  Child(const Services& services, const std::vector<std::string>& command);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  // Closes the socket, and kills the child if it does not then end soon.
+  ~Child();
+
+  // If the child has ended, that shows in the next `read_line`.
+  void write_line(std::string line) const;
+
+  // Nothing if the child has ended. Throws if the user cancels.
+  std::optional<std::string> read_line();
+
+ private:
+  Services services_;
+  int socket_ = -1;
+  pid_t pid_ = -1;
+  std::string pending_;
+};
+
+}  // namespace hame

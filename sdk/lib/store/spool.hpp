@@ -1,0 +1,62 @@
+// A capture's events on disk: an append-only file of JSON lines, each hashed with the one before.
+// The database says where the spool ends, so what a crashed writer left after that does not count.
+#pragma once
+
+#include <hame/artifacts.hpp>
+#include <hame/base/digest.hpp>
+#include <hame/base/file.hpp>
+
+namespace hame {
+
+struct SpoolEnd {
+  uint64_t bytes = 0;
+  uint64_t events = 0;
+  std::string hash;
+};
+
+struct Spool {
+  fs::path file;
+  fs::path blobs;
+  SpoolEnd end;
+};
+
+// An event that has been redacted. `payload` and `details` are JSON objects.
+struct SpoolEntry {
+  std::string kind;
+  std::string payload;
+  std::string id;
+  std::string parent;
+  std::string details;
+};
+
+// The caller keeps other writers out. Unless `keep` is called, all that was appended is undone.
+class SpoolAppender {
+ public:
+  explicit SpoolAppender(const Spool& spool);
+  SpoolAppender(const SpoolAppender&) = delete;
+  SpoolAppender& operator=(const SpoolAppender&) = delete;
+  ~SpoolAppender();
+
+  void append(std::string_view episode, const SpoolEntry& entry);
+
+  // Makes what was appended durable, and returns the new end.
+  const SpoolEnd& sync();
+  void keep() { kept_ = true; }
+
+ private:
+  std::string store_blob(std::string_view payload);
+  void flush();
+
+  Spool spool_;
+  SpoolEnd end_;
+  File file_;
+  Sha256 hasher_;
+  std::string pending_;
+  std::vector<fs::path> new_blobs_;
+  bool kept_ = false;
+};
+
+// Checks the whole chain while it reads, and throws, naming the event, if anything was changed.
+std::vector<Event> read_spool(const Spool& spool, Values values, const Services& services);
+
+}  // namespace hame

@@ -1,0 +1,61 @@
+// The one door into the store. What passes it is checked, redacted and chained, and none of it
+// counts until `commit`.
+#pragma once
+
+#include <unordered_map>
+
+#include <hame/abi/importer.h>
+#include <hame/store/store.hpp>
+#include <hame/trace/secrets.hpp>
+
+namespace hame {
+
+struct WriteCounts {
+  uint64_t episodes = 0;
+  uint64_t events = 0;
+  uint64_t repeated_events = 0;   // left out, because the capture had them
+  uint64_t renamed_episodes = 0;  // another episode had the name
+  uint64_t secrets = 0;           // distinct ones, counted once an episode
+};
+
+class CaptureWriter {
+ public:
+  // Makes the capture if there is none. Other writers wait until this one is destroyed.
+  CaptureWriter(Store& store, const std::string& capture_id);
+
+  void add(const hame_episode_events& episode);
+
+  // Identical records are kept apart within a source, and are repeats across sources.
+  void start_source() { occurrences_.clear(); }
+
+  // Adds an event to an episode that the capture has, even if the capture is finished.
+  void amend(const std::string& episode, const hame_event& event);
+
+  const WriteCounts& commit();
+
+ private:
+  static Capture open_capture(Store& store, const std::string& id);
+  static Redactor make_redactor(Store& store);
+
+  std::string clean(const hame_episode_events& episode, Secrets& secrets);
+  std::string respell(std::string_view json, std::string_view kind);
+  std::string known_by_content(std::string_view name, std::span<const SpoolEntry> entries);
+  std::optional<std::string> episode_from(const std::string& origin);
+  std::string add_episode(const std::string& name, const std::string& origin);
+  void append(std::string_view episode, const SpoolEntry& entry);
+
+  Database& database_;
+  Transaction transaction_;
+  Capture capture_;
+  SpoolAppender spool_;
+  Redactor redactor_;
+  ValueTable scratch_;
+  Sha256 hasher_;
+  std::vector<SpoolEntry> entries_;
+  std::unordered_map<std::string, uint64_t> occurrences_;
+  std::unordered_map<std::string, uint64_t> last_suffix_;
+  std::unordered_map<std::string, Secrets> secrets_by_origin_;
+  WriteCounts counts_;
+};
+
+}  // namespace hame

@@ -1,0 +1,68 @@
+#include <hame/trace/shapes.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <hame/base/text.hpp>
+#include <hame/trace/placeholder.hpp>
+#include <hame/value/decimal.hpp>
+#include <hame/value/json.hpp>
+
+namespace hame {
+
+constexpr double largest_plain_number = 100;
+
+bool is_identifying(std::string_view text) {
+  const auto digits = static_cast<size_t>(std::ranges::count_if(text, is_digit));
+  const bool has_number = std::ranges::adjacent_find(text, [](char a, char b) { return is_digit(a) && is_digit(b); }) != text.end();
+  return has_number || (digits > 0 && is_digit(text.back())) || 4 * digits > text.size() ||
+         text.find('@') != std::string_view::npos || holds_placeholder(text);
+}
+
+bool is_identifying(Value value) {
+  if (value.is_container()) {
+    return std::ranges::any_of(value.items(), [](Value item) { return is_identifying(item); });
+  }
+  return value.is_number() ? !is_plain(value) : is_identifying(value.text());
+}
+
+bool is_plain(std::string_view text) {
+  return !is_identifying(text) && (std::ranges::none_of(text, is_upper) || std::ranges::none_of(text, is_lower));
+}
+
+bool is_plain(Value value) {
+  if (value.is_container()) {
+    return std::ranges::all_of(value.items(), [](Value item) { return is_plain(item); });
+  }
+  if (value.is_number()) {
+    return Decimal(value.text()).is_integer() && std::abs(value.number()) <= largest_plain_number;
+  }
+  return is_plain(value.text());
+}
+
+bool is_data_key(std::string_view key) {
+  // `address1` and `sha256` are fields; `O17` and `2024-01-01` are not.
+  const auto digits = static_cast<size_t>(std::ranges::count_if(key, is_digit));
+  return is_identifying(key) && (digits == 0 || digits > 3 || !is_lower(key.front()) || key.size() - digits < 3);
+}
+
+std::string error_class(Value error, Value arguments) {
+  constexpr size_t most_words = 6;
+  const std::string text = to_text(error);
+  const auto given = words_of(to_json(arguments));
+  std::vector<std::string> words;
+  for (const std::string_view token : split(text, " \t\r\n")) {
+    const std::string_view bare = trim(token, ".,:;()[]{}\"'");
+    const bool is_status = bare.size() == 3 && (bare[0] == '4' || bare[0] == '5') && is_digit(bare[1]) && is_digit(bare[2]) && words.size() < 2;
+    for (const std::string& word : is_status || !is_identifying(bare) ? words_of(bare) : std::vector<std::string>()) {
+      if (words.size() < most_words && word != "error" && std::ranges::count(given, word) == 0) {
+        words.push_back(word);
+      }
+    }
+  }
+  return words.empty() ? "error" : fmt::format("{}", fmt::join(words, " "));
+}
+
+}  // namespace hame
