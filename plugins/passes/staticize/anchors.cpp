@@ -129,7 +129,8 @@ std::vector<std::pair<Path, ValueId>> lists_named_by(const Draft& draft, const W
           }
           const bool over_keys = position->type == Step::Type::each_key;
           const std::pair found{Path{place.path.root, {place.path.steps.begin(), position + (over_keys ? 1 : 0)}}, call.tool};
-          if (lists.size() < most_lists && std::ranges::count(lists, found) == 0) {
+          const auto is_over_it = [&](Slot row) { return draft.list_of_row.contains(row) && draft.list_of_row.at(row) == found.first; };
+          if (lists.size() < most_lists && std::ranges::count(lists, found) == 0 && std::ranges::none_of(draft.rows, is_over_it)) {
             lists.push_back(found);
           }
         }

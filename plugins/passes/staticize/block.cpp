@@ -40,12 +40,13 @@ void Learner::learn_statement(const Walks& walks, Attempts& attempts, Block& out
   const auto loop_exactly_where = [&](const auto& is_tried) {
     return std::ranges::any_of(loops, [&](const ListLoop& loop) { return is_tried(loop) && loop_exactly(walks, loop, out); });
   };
+  const auto is_possible = [&](const ListLoop& loop) { return loop.walks_with(2) > 0 ? !loop.starts_here : may_be_search(walks, loop); };
   const auto is_evident = [](const ListLoop& loop) { return loop.starts_here && loop.walks_with(2) > 0; };
   if (loop_exactly_where(is_evident)) {
     return;
   }
   if (heads.size() == 1 ? may_loop && learn_repeat(walks, out)
-                        : branch_exactly(walks, heads, attempts.is_filter, out) || loop_exactly_where(std::not_fn(is_evident)) || branch_on_one_head(walks, heads, out)) {
+                        : branch_exactly(walks, heads, attempts.is_filter, out) || loop_exactly_where(is_possible) || branch_on_one_head(walks, heads, out)) {
     return;
   }
   // Where a guess is all that is left, the simplest body is the best one.
@@ -64,13 +65,13 @@ void Learner::learn_statement(const Walks& walks, Attempts& attempts, Block& out
 
 // Learns with exact explanations only. The walks must be ones that can be thrown away.
 std::optional<Block> Learner::trial(const std::function<Block()>& learn) {
-  const auto saved = std::tuple(draft_.scope, draft_.rows, carried_, depth_, questions_);
+  const auto saved = std::tuple(draft_.procedure.inputs, draft_.scope, draft_.rows, carried_, depth_, questions_);
   const bool was_exact_only = std::exchange(exact_only_, true);
   std::optional<Block> block;
   try {
     block = learn();
   } catch (const Inexact&) {
-    std::tie(draft_.scope, draft_.rows, carried_, depth_, questions_) = saved;
+    std::tie(draft_.procedure.inputs, draft_.scope, draft_.rows, carried_, depth_, questions_) = saved;
   }
   exact_only_ = was_exact_only;
   return block;

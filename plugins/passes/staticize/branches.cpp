@@ -12,6 +12,18 @@ Walks without(const Walks& walks, const Walks& some) {
 
 }  // namespace
 
+void finish_if_over(const Walks& arm, const Walks& others, Block& block) {
+  const Walks left = still_following(arm);
+  const Walks going_on = still_following(others);
+  const auto is_over = [](const Walk* walk) { return walk->at == walk->frame_end; };
+  if (!left.empty() && std::ranges::all_of(left, is_over) && !going_on.empty() && std::ranges::none_of(going_on, is_over)) {
+    block.push_back({Done{}});
+    for (Walk* walk : left) {
+      walk->lost = walk->is_done = true;
+    }
+  }
+}
+
 // An arm for each next tool that no other walk goes on to call. The other walks skip the branch.
 bool Learner::branch_exactly(const Walks& walks, const std::vector<Walks>& heads, bool as_filter, Block& out) {
   std::vector<Walks> arms;
@@ -48,7 +60,12 @@ bool Learner::branch_to_heads(const Walks& walks, std::vector<Walks> arms, const
   if (!cases) {
     return false;
   }
-  emit_branch(walks, *cases, [&](const Walks& arm, const Walks& others, size_t group) { return group < calling ? learn_until_join(arm, others, 1) : Block(); }, out);
+  emit_branch(walks, *cases, [&](const Walks& arm, const Walks& others, size_t group) {
+    if (!joins_ && draft_.rows.empty()) {
+      return learn_block(arm);
+    }
+    return group < calling ? learn_until_join(arm, others, 1) : Block();
+  }, out);
   return true;
 }
 
@@ -63,9 +80,9 @@ void Learner::emit_branch(const Walks& walks, const Cases& cases, const LearnArm
   for (const Walk* walk : walks) {
     before.push_back(walk->round(walk->at, walk->end));
   }
-  Node node{Branch{cases.conditions}};
+  std::vector<Block> blocks(arms.size());
   for (size_t i = 0; i < arms.size(); ++i) {
-    Block block;
+    Block& block = blocks[i];
     if (cases.groups[i] == Cases::no_group || arms[i].empty() || arms[i].size() == walks.size()) {
       hand_off(arms[i], "no episode shows what to do in this case", block);
     } else {
@@ -78,7 +95,11 @@ void Learner::emit_branch(const Walks& walks, const Cases& cases, const LearnArm
       }
       block = learn_arm(arms[i], others, cases.groups[i]);
     }
-    node.children.push_back(as_node(std::move(block)));
+  }
+  Node node{Branch{cases.conditions}};
+  for (size_t i = 0; i < arms.size(); ++i) {
+    finish_if_over(arms[i], without(walks, arms[i]), blocks[i]);
+    node.children.push_back(as_node(std::move(blocks[i])));
   }
   out.push_back(std::move(node));
 }
@@ -93,16 +114,6 @@ Block Learner::learn_until_join(const Walks& arm, const Walks& others, uint32_t 
   swap_ends();
   Block block = learn_block(arm, store);
   swap_ends();
-
-  // An arm after which nothing more is done must not run into what the others always go on to do.
-  const Walks left = still_following(arm);
-  const auto is_over = [](const Walk* walk) { return walk->at == walk->frame_end; };
-  if (!left.empty() && std::ranges::all_of(left, is_over) && own_calls == 0 && std::ranges::none_of(others, is_over)) {
-    block.push_back({Done{}});
-    for (Walk* walk : left) {
-      walk->lost = walk->is_done = true;
-    }
-  }
   return block;
 }
 

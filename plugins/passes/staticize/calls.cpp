@@ -67,7 +67,7 @@ void Learner::learn_call(Walks walks, Slot store, Block& out) {
   };
   explain_open();
   for (const auto& [index, targets] : open) {
-    if (split_by_source(targets, action.store, out) || follow_commonest_source(targets, action.store, out)) {
+    if (split_by_source(targets, action.store, out) || skip_mistakes(targets, action.store, out) || follow_commonest_source(targets, action.store, out)) {
       return;
     }
   }
@@ -129,6 +129,24 @@ bool Learner::split_by_source(const Targets& targets, Slot store, Block& out) {
   return true;
 }
 
+// A few calls that failed, with a value from nowhere, do not count against the source of the rest.
+bool Learner::skip_mistakes(const Targets& targets, Slot store, Block& out) {
+  const Walks succeeding = those(targets.walks, [&](const Walk& walk) { return !draft_.call(walk.at).error; });
+  const bool are_few = succeeding.size() < targets.walks.size() && 4 * succeeding.size() >= 3 * targets.walks.size();
+  const auto source = are_few ? find_ref(draft_, Targets::of(draft_, succeeding, targets.name)) : std::nullopt;
+  return source && follow_source(targets, *source, store, out);
+}
+
+// Goes on with just the walks that the source fits. False if that is all of them.
+bool Learner::follow_source(const Targets& targets, const Expression& source, Slot store, Block& out) {
+  const Walks others = those(targets.walks, [&](const Walk& walk) { return !(evaluate(source, walk.board) == draft_.arguments(walk)[targets.name]); });
+  if (!others.empty()) {
+    lose(others);
+    learn_call(still_following(targets.walks), store, out);
+  }
+  return !others.empty();
+}
+
 // A read of the record that most walks read costs the others nothing but a call.
 bool Learner::follow_commonest_source(const Targets& targets, Slot store, Block& out) {
   if (exact_only_ || draft_.call(targets.walks[0]->at).effect != Effect::read) {
@@ -140,12 +158,7 @@ bool Learner::follow_commonest_source(const Targets& targets, Slot store, Block&
   }
   const Targets commonest = Targets::of(draft_, groups[0], targets.name);
   const auto source = find_ref(draft_, commonest);
-  if (!source || !is_identifying(commonest.values[0]) || std::ranges::any_of(source->path.steps, is_position)) {
-    return false;
-  }
-  lose(those(targets.walks, [&](const Walk& walk) { return !(evaluate(*source, walk.board) == draft_.arguments(walk)[targets.name]); }));
-  learn_call(still_following(targets.walks), store, out);
-  return true;
+  return source && is_identifying(commonest.values[0]) && std::ranges::none_of(source->path.steps, is_position) && follow_source(targets, *source, store, out);
 }
 
 // Calls of one tool in different arms share a variable, so that what follows can use either.

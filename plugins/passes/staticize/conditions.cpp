@@ -71,10 +71,10 @@ Condition with_rivals(const Literal& literal, const std::vector<Literal>& litera
   const Condition first = condition_of(literal);
   std::vector<Expression> yes{first.yes};
   std::vector<Expression> no{first.no};
-  const auto is_numeric = [](const Literal& each) { return each.type >= Literal::Type::threshold || each.cost > 8; };
+  const auto is_numeric = [](const Literal& each) { return each.type >= Literal::Type::threshold; };
   for (const Literal& rival : literals) {
     if (bits < sure_bits && yes.size() <= most_rivals && rival.cost <= literal.cost + rival_cost &&
-        (is_numeric(literal) || !is_numeric(rival) || bits < 2) && std::ranges::none_of(own, std::cref(rival.admits))) {
+        (is_numeric(literal) || !is_numeric(rival)) && (rival.type != Literal::Type::test || rival.cost <= literal.cost + 1) && std::ranges::none_of(own, std::cref(rival.admits))) {
       const Condition other = condition_of(rival);
       if (std::ranges::count(yes, other.yes) == 0 && !(other.yes.operands.front() == first.yes.operands.front())) {
         yes.push_back(other.yes);
@@ -98,7 +98,7 @@ std::optional<Finding> conjunction(const Features& features, const RowIndexes& p
     const double bits = split_bits(positives.size(), own.size()) - literal->cost;
     const size_t fewer = std::min(positives.size(), own.size());
     const size_t needed = literal->type == Literal::Type::threshold ? std::max<size_t>(demand.support, 2) : demand.support;
-    const bool is_supported = bits >= demand.bits && fewer >= needed;
+    const bool is_supported = bits >= demand.bits + static_cast<double>(chosen.size() - 1) && fewer >= needed;
     if (!is_supported && (fewer > 2 || fewer * outnumbered > std::max(positives.size(), own.size()) || (chosen.size() > 1 && positives.size() <= 2))) {
       return std::nullopt;
     }
@@ -205,26 +205,24 @@ std::optional<std::vector<bool>> best_split(const Features& features, const std:
   for (const Test& test : features.tests) {
     search.consider([&](size_t row) { return test.truth[row]; }, test.cost);
   }
-  const auto spread_of = [&](const Column& column) {
-    std::vector<Value> spread;
-    for (size_t i = 0; i < column.cells.size() && spread.size() < most_cuts; ++i) {
-      if (column.cells[i] && std::ranges::count(spread, column.cells[i]) == 0) {
-        spread.push_back(column.cells[i]);
+  for (const Category& category : features.categories) {
+    for (uint32_t code = 0; code < category.values.size(); ++code) {
+      if (category.may_list[code]) {
+        search.consider([&](size_t row) { return category.codes[row] == code; }, category.cost + std::log2(category.values.size() - 1));
       }
-    }
-    return spread;
-  };
-  for (const Column& column : features.categories) {
-    for (const Value value : spread_of(column)) {
-      search.consider([&](size_t row) { return column.cells[row] == value; }, column.cost + 1);
     }
   }
   for (const Column& column : features.numbers) {
     std::vector<double> numbers(column.cells.size());
     std::ranges::transform(column.cells, numbers.begin(), [](Value cell) { return cell.is_number() ? cell.number() : NAN; });
-    const auto cuts = spread_of(column);
-    for (const Value cut : cuts) {
-      search.consider([&, least = cut.number()](size_t row) { return numbers[row] >= least; }, column.cost + std::log2(cuts.size()));
+    std::set<double> cuts;
+    for (size_t row = 0; row < numbers.size() && cuts.size() < most_cuts; ++row) {
+      if (!std::isnan(numbers[row])) {
+        cuts.insert(numbers[row]);
+      }
+    }
+    for (const double cut : cuts) {
+      search.consider([&](size_t row) { return numbers[row] >= cut; }, column.cost + std::log2(cuts.size()));
     }
   }
   return search.best;

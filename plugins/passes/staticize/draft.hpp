@@ -94,6 +94,7 @@ class Draft {
 
   std::vector<Slot> scope;  // results, oldest first
   std::vector<Slot> rows;   // the rows and counters of the loops around
+  std::map<Slot, Path> list_of_row;
   std::set<Slot> decisions;
   std::map<Slot, std::set<std::string>> error_classes;
 

@@ -124,10 +124,6 @@ void Learner::make_calls(const Walks& walks, Action action, Block& out) {
   if (!failed.empty()) {
     learn_recovery(failed, succeeded, out.back());
   }
-  const Node& last = out.back().children.empty() ? out.back() : out.back().children[0];
-  if (succeeded.empty() && (last.as<Done>() || (!last.children.empty() && last.children.back().as<Done>()))) {
-    hand_off({}, "no episode shows this call succeeding", out);
-  }
 }
 
 void Learner::learn_recovery(const Walks& failed, const Walks& succeeded, Node& node) {
@@ -139,6 +135,7 @@ void Learner::learn_recovery(const Walks& failed, const Walks& succeeded, Node& 
   } else {
     // What the fallback returns stands in for what the call would have.
     recovery = learn_until_join(failed, succeeded, 0, action.store);
+    finish_if_over(failed, succeeded, recovery);
   }
   // Carrying on regardless, or after a retry, is only for the failures that were seen.
   const bool is_fallback = !recovery.empty() && recovery.front().as<Action>() && action.attempts == 1 && recovery.front().as<Action>()->tool != action.tool;

@@ -1,11 +1,14 @@
 #include "features.hpp"
 
 #include <cmath>
+#include <memory_resource>
+#include <unordered_map>
 #include <unordered_set>
 
 #include <hame/base/text.hpp>
 
 #include "particulars.hpp"
+#include "search.hpp"
 
 namespace hame::staticize {
 namespace {
@@ -17,12 +20,16 @@ constexpr size_t most_scalars = 400;
 constexpr size_t most_keys = 64;
 constexpr size_t most_members = 48;
 constexpr size_t longest_category = 80;
+constexpr size_t rarest_listed = 50;  // one row in so many
 
 // What each kind of condition costs, in bits, before it is picked from its kind.
 constexpr double step_cost = 0.05;
+constexpr double absent_cost = 2;
 constexpr double first_item_cost = 3;
 constexpr double member_cost = 1.5;
-constexpr double pair_cost = 1;
+constexpr double same_id_cost = -1;
+constexpr double unrelated_pair_cost = 7;
+constexpr double in_list_cost = 5;
 constexpr double number_cost = 2;
 constexpr double numeric_category_cost = 4;
 
@@ -46,6 +53,41 @@ Value fragments_of(Value text, Values make) {
     }
   }
   return make.array(fragments);
+}
+
+// Whether the package may hold `value`, which is true of just some of the rows.
+template <class Truth>
+bool may_test_for(Value value, const Walks& rows, Truth is_true) {
+  if (may_keep(value, 1)) {
+    return true;
+  }
+  constexpr size_t plenty = 3;
+  std::set<uint32_t> subjects;
+  for (size_t row = 0; row < rows.size() && subjects.size() < plenty; ++row) {
+    if (is_true(row)) {
+      subjects.insert(rows[row]->subject);
+    }
+  }
+  // Words that come and go for one subject are that subject's state, and not its name.
+  const auto lacks_it = [&](size_t row) { return !is_true(row) && subjects.contains(rows[row]->subject); };
+  return may_keep(value, subjects.size()) || (!is_identifying(value) && std::ranges::any_of(std::views::iota(size_t{0}, rows.size()), lacks_it));
+}
+
+std::vector<bool> flipped(std::vector<bool> truth) {
+  truth.flip();
+  return truth;
+}
+
+// Keeps the cheapest of the features that divide the rows alike. The more that are left to choose
+// from, the likelier it is that one fits by chance, and the more each costs.
+template <class Feature, class Division>
+void settle(std::vector<Feature>& features, Division division_of) {
+  std::ranges::stable_sort(features, {}, &Feature::cost);
+  std::set<decltype(division_of(features.front()))> seen;
+  std::erase_if(features, [&](const Feature& feature) { return !seen.insert(division_of(feature)).second; });
+  for (Feature& feature : features) {
+    feature.cost += std::log2(features.size());
+  }
 }
 
 class Tabulator {
@@ -113,17 +155,27 @@ class Tabulator {
     if (scalars_.size() >= most_scalars || std::ranges::count(raw, Value()) == std::ssize(raw)) {
       return;
     }
+    const bool is_in_first_item = std::ranges::any_of(path.steps, is_position);
+    if (is_in_first_item && path.steps.size() > 1 && !is_position(path.steps.back()) && !is_position(path.steps.end()[-2])) {
+      return;
+    }
     const Cells cells = map_cells(raw, [](Value cell) { return cell.decoded(); });
     if (std::ranges::any_of(cells, &Value::is_null)) {
       add_test({Op::neq, {ref(path), constant(make_.null())}}, truth_of([&](size_t row) { return cells[row] && !cells[row].is_null(); }), cost);
     } else {
       add_test({Op::exists, {ref(path)}}, truth_of([&](size_t row) { return static_cast<bool>(cells[row]); }), cost + step_cost);
     }
+    // What lies inside something that is often absent mostly repeats whether it is there.
+    const auto present = cells.size() - static_cast<size_t>(std::ranges::count(cells, Value()));
+    if (present * rarest_listed < cells.size()) {
+      return;
+    }
+    cost += present < cells.size() && path.steps.empty() ? absent_cost : 0;
     if (std::ranges::none_of(cells, &Value::is_container)) {
       add_scalar(ref(path), cells, cost);
     } else if (path.steps.size() < deepest) {
       const auto is_list = [](Value cell) { return cell.is_array() || (cell.is_object() && cell.size() > 0 && is_data_key(cell.key_at(0).text())); };
-      if (std::ranges::any_of(cells, is_list)) {
+      if (!is_in_first_item && std::ranges::any_of(cells, is_list)) {
         explore_list(path, cells, cost);
       }
       for (const Value key : fields_of(cells)) {
@@ -171,9 +223,7 @@ class Tabulator {
       add_members(ref(projection), sets, cost, most_members);
       sets_.push_back({ref(projection), sets, cost});
     }
-    if (cost < first_item_cost) {
-      explore(path / Step::index(0), firsts, cost + first_item_cost);
-    }
+    explore(path / Step::index(0), firsts, cost + first_item_cost);
   }
 
   // A test for each value that is in several of the sets.
@@ -199,14 +249,16 @@ class Tabulator {
       for (const size_t row : rows_with[member.identity()]) {
         truth[row] = true;
       }
-      if (rows_with[member.identity()].size() > 1 && may_test_for(member, features_.rows, truth)) {
+      if (rows_with[member.identity()].size() > 1 && may_test_for(member, features_.rows, [&](size_t row) -> bool { return truth[row]; })) {
         add_test(condition, std::move(truth), cost + member_cost);
       }
     }
   }
 
   void add_scalar(const Expression& source, const Cells& cells, double cost) {
-    scalars_.push_back({source, cells, cost});
+    if (std::ranges::none_of(source.path.steps, is_position)) {
+      scalars_.push_back({source, cells, cost});
+    }
     if (!varies(cells)) {
       return;
     }
@@ -217,15 +269,45 @@ class Tabulator {
     if (is_numeric) {
       features_.numbers.push_back({source, cells, cost + number_cost});
     }
-    std::unordered_set<ValueId> distinct;
+    if (source.op == Op::ref) {
+      add_category(source, cells, cost + (is_numeric ? numeric_category_cost : 0));
+    }
+  }
+
+  void add_category(const Expression& source, const Cells& cells, double cost) {
+    Category category{.source = source, .cost = cost};
+    std::pmr::monotonic_buffer_resource arena;
+    std::pmr::unordered_map<ValueId, uint32_t> code_of(cells.size(), &arena);
+    std::vector<size_t> counts;
+    const Value null = make_.null();
     for (const Value cell : cells) {
-      distinct.insert(cell.identity());
+      const auto [entry, is_new] = code_of.try_emplace((cell ? cell : null).identity(), counts.size());
+      if (is_new) {
+        category.values.push_back(cell ? cell : null);
+        counts.push_back(0);
+      }
+      ++counts[category.codes.emplace_back(entry->second)];
     }
-    const auto is_long = [](Value cell) { return cell.text().size() > longest_category || cell.text().find('\n') != std::string_view::npos; };
-    if (distinct.size() < cells.size() && source.op == Op::ref && std::ranges::none_of(cells, is_long)) {
-      const Value null = make_.null();
-      features_.categories.push_back({source, map_cells(cells, [&](Value cell) { return cell ? cell : null; }), cost + (is_numeric ? numeric_category_cost : 0)});
+    for (uint32_t code = 0; code < counts.size(); ++code) {
+      const Value value = category.values[code];
+      const bool is_short = value.text().size() <= longest_category && value.text().find('\n') == std::string_view::npos;
+      const bool is_common = counts.size() <= most_members / 4 || counts[code] * rarest_listed >= cells.size();
+      category.may_list.push_back(is_short && is_common && may_test_for(value, features_.rows, [&](size_t row) { return category.codes[row] == code; }));
     }
+    if (counts.size() < cells.size() && std::count(category.may_list.begin(), category.may_list.end(), true) > 0) {
+      features_.categories.push_back(std::move(category));
+    }
+  }
+
+  // Ids do not meet by chance, so finding the one that was sought is the likeliest test of all.
+  // Dates and small values do meet, so for fields with unlike names it is the least likely.
+  double pair_cost(const Column& a, const Column& b, Value sample) const {
+    const auto name_of = [&](const Column& column) { return last_name(draft_, column.source.op == Op::ref ? column.source.path : column.source.operands[0].path); };
+    const bool is_sought = draft_.is_input(a.source.path.root) || draft_.is_input(b.source.path.root);
+    if (!is_sought && !are_akin(name_of(a), name_of(b))) {
+      return unrelated_pair_cost;
+    }
+    return sample.is_string() && is_identifying(sample) ? same_id_cost - (is_sought ? 1 : 0) : number_cost;
   }
 
   // Looks at a spread of rows first, since nearly every pair is never related.
@@ -237,10 +319,10 @@ class Tabulator {
     for (size_t probe = 0; probe < std::min(probes, rows); ++probe) {
       if (is_true(probe * rows / std::min(probes, rows))) {
         const Expression condition{op, {a.source, b.source}};
-        const double chance = is_plain(a.cells[probe * rows / std::min(probes, rows)]) ? number_cost : 0;
+        const double chance = pair_cost(a, b, a.cells[probe * rows / std::min(probes, rows)]) + (op == Op::in ? in_list_cost : 0);
         // The evaluator takes two missing values as equal, so such rows go through it.
         add_test(condition, truth_of([&](size_t row) { return is_true(row) || (op == Op::eq && (!a.cells[row] || !a.cells[row].is_string()) && holds(condition, features_.rows[row]->board)); }),
-                 a.cost + b.cost + pair_cost + chance);
+                 a.cost + b.cost + chance);
         return;
       }
     }
@@ -251,35 +333,23 @@ class Tabulator {
       for (size_t j = i + 1; j < scalars_.size(); ++j) {
         add_pair(Op::eq, scalars_[i], scalars_[j], std::equal_to());
       }
+      const bool is_id = is_identifying(scalars_[i].cells[0]) && std::ranges::all_of(scalars_[i].cells, &Value::is_string);
       for (const Column& set : sets_) {
-        if (scalars_[i].source.path.root != set.source.path.root && scalars_[i].cells[0].is_string() && is_identifying(scalars_[i].cells[0])) {
+        if (scalars_[i].source.path.root != set.source.path.root && is_id) {
           add_pair(Op::in, scalars_[i], set, [](Value part, Value whole) { return whole.size() <= 256 && std::ranges::count(whole.items(), part) > 0; });
         }
       }
     }
   }
 
-  // The more there is to choose from, the likelier it is that something fits by chance.
   Features finish() {
-    std::ranges::stable_sort(features_.tests, {}, &Test::cost);
-    std::ranges::stable_sort(features_.categories, {}, &Column::cost);
-    std::ranges::stable_sort(features_.numbers, {}, &Column::cost);
-    std::unordered_set<std::vector<bool>> seen;
-    std::erase_if(features_.tests, [&](const Test& test) { return !seen.insert(test.truth).second; });
-    for (auto* columns : {&features_.categories, &features_.numbers}) {
-      std::set<std::vector<ValueId>> distinct;
-      std::erase_if(*columns, [&](const Column& column) {
-        std::vector<ValueId> ids(column.cells.size());
-        std::ranges::transform(column.cells, ids.begin(), &Value::identity);
-        return !distinct.insert(std::move(ids)).second;
-      });
-      for (Column& column : *columns) {
-        column.cost += std::log2(columns->size());
-      }
-    }
-    for (Test& test : features_.tests) {
-      test.cost += std::log2(features_.tests.size());
-    }
+    settle(features_.tests, [](const Test& test) { return test.truth[0] ? test.truth : flipped(test.truth); });
+    settle(features_.categories, [](const Category& category) { return category.codes; });
+    settle(features_.numbers, [](const Column& column) {
+      std::vector<ValueId> ids(column.cells.size());
+      std::ranges::transform(column.cells, ids.begin(), &Value::identity);
+      return ids;
+    });
     return std::move(features_);
   }
 
@@ -295,20 +365,5 @@ class Tabulator {
 Features tabulate(const Draft& draft, Walks rows) { return Tabulator(draft, std::move(rows)).of_variables(); }
 
 Features tabulate_request(const Draft& draft, Walks rows) { return Tabulator(draft, std::move(rows)).of_request(); }
-
-bool may_test_for(Value value, const Walks& rows, const std::vector<bool>& truth) {
-  if (may_keep(value, 1)) {
-    return true;
-  }
-  std::set<uint32_t> subjects;
-  for (size_t row = 0; row < rows.size(); ++row) {
-    if (truth[row]) {
-      subjects.insert(rows[row]->subject);
-    }
-  }
-  // Words that come and go for one subject are that subject's state, and not its name.
-  const auto lacks_it = [&](size_t row) { return !truth[row] && subjects.contains(rows[row]->subject); };
-  return may_keep(value, subjects.size()) || (!is_identifying(value) && std::ranges::any_of(std::views::iota(size_t{0}, rows.size()), lacks_it));
-}
 
 }  // namespace hame::staticize

@@ -12,6 +12,15 @@ struct Column {
   double cost;
 };
 
+// A column of few values, with each row's as a number, since they are compared so often.
+struct Category {
+  Expression source;
+  std::vector<Value> values;    // the distinct ones; a missing one is null
+  std::vector<bool> may_list;   // whether the package may hold each
+  std::vector<uint32_t> codes;  // for each row, its value's index
+  double cost;
+};
+
 // A condition that is either true or false of each row.
 struct Test {
   Expression condition;
@@ -22,7 +31,7 @@ struct Test {
 struct Features {
   Walks rows;
   std::vector<Test> tests;
-  std::vector<Column> categories;  // with few values; a missing one is null
+  std::vector<Category> categories;
   std::vector<Column> numbers;
 };
 
@@ -30,8 +39,5 @@ Features tabulate(const Draft& draft, Walks rows);
 
 // The words of the request, as tests.
 Features tabulate_request(const Draft& draft, Walks rows);
-
-// Whether the package may hold `value`, which is true of just the rows in `truth`.
-bool may_test_for(Value value, const Walks& rows, const std::vector<bool>& truth);
 
 }  // namespace hame::staticize

@@ -49,7 +49,7 @@ std::vector<uint32_t> join_points(const Draft& draft, const Walks& arm, const Wa
   auto outside = rates(draft, others);
   std::set<ValueId> own;
   for (const auto& [tool, rate] : rates(draft, arm)) {
-    if (outside[tool] < exclusive * rate) {
+    if (outside[tool] == 0) {
       own.insert(tool);
     }
   }

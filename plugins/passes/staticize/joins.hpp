@@ -8,11 +8,8 @@ namespace hame::staticize {
 // How many calls ahead anything looks, so that learning a long episode takes linear time.
 inline constexpr uint32_t lookahead = 1024;
 
-// The share of `arm`'s rate at which `others` go on to call `arm`'s next tool. It is 0 for a tool
-// that only this arm calls.
+// The share of `others` that go on to call `arm`'s next tool.
 double sharedness(const Draft& draft, const Walks& arm, const Walks& others);
-
-inline constexpr double exclusive = 0.1;
 
 // Where each walk of the arm joins the others. It keeps at least `own_calls` calls.
 std::vector<uint32_t> join_points(const Draft& draft, const Walks& arm, const Walks& others, uint32_t own_calls);

@@ -135,7 +135,7 @@ bool Learner::is_told_by_request(const Walks& walks, const Walks& group) const {
     agreeing += (*sides)[i] == (labels[i] == 1) ? 1 : 0;
   }
   const size_t errors = std::min(agreeing, walks.size() - agreeing);
-  return sides && 4 * errors <= std::min(group.size(), walks.size() - group.size());
+  return sides && walks.size() - group.size() >= least_support_ && 4 * errors <= std::min(group.size(), walks.size() - group.size());
 }
 
 bool Learner::ask_next_step(const Walks& walks, const std::vector<Walks>& heads, Block& out) {

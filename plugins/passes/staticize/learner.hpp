@@ -11,9 +11,18 @@
 
 namespace hame::staticize {
 
+struct Manner {
+  size_t least_support;  // for a step that not all walks take and no condition explains
+
+  // Whether the arms of a branch run together again. They do in the log of a program, where
+  // sharing what follows makes the most of the evidence. Agents that each go their own way only
+  // seem to, and are better kept apart.
+  bool joins = true;
+};
+
 class Learner {
  public:
-  Learner(Draft& draft, const Services& services, size_t least_support) : draft_(draft), services_(services), least_support_(least_support) {}
+  Learner(Draft& draft, const Services& services, Manner manner) : draft_(draft), services_(services), least_support_(manner.least_support), joins_(manner.joins) {}
 
   // `store` is the variable for the result of the block's first call, if it must have a given one.
   Block learn_block(Walks walks, Slot store = no_slot, bool is_loop_body = false);
@@ -47,6 +56,8 @@ class Learner {
   void learn_decision(const Walks& walks, Block& out);
   bool split_by_source(const Targets& targets, Slot store, Block& out);
   bool follow_commonest_source(const Targets& targets, Slot store, Block& out);
+  bool skip_mistakes(const Targets& targets, Slot store, Block& out);
+  bool follow_source(const Targets& targets, const Expression& source, Slot store, Block& out);
   Slot store_for(const Walks& walks);
 
   // failures.cpp
@@ -69,6 +80,7 @@ class Learner {
   bool has_user_spoken(const Walks& walks) const;
 
   // loops.cpp
+  bool may_be_search(const Walks& walks, const ListLoop& loop) const;
   bool loop_exactly(const Walks& walks, const ListLoop& loop, Block& out);
   bool loop_until(const Walks& walks, const ListLoop& loop, bool roughly, Block& out);
   bool loop_roughly(const Walks& walks, const ListLoop& loop, Block& out);
@@ -81,11 +93,15 @@ class Learner {
   Draft& draft_;
   Services services_;
   size_t least_support_;
+  bool joins_;
   bool exact_only_ = false;
   size_t questions_ = 0;  // about the next step, on the way to here
   size_t depth_ = 0;
   std::map<std::pair<ValueId, std::string>, Slot> carried_;  // arguments that a repeat advances
 };
+
+// An arm after which nothing more is done must not run into what the others all go on to do.
+void finish_if_over(const Walks& arm, const Walks& others, Block& block);
 
 // The node that ends a loop where the condition holds, and hands off where it is not known.
 // `advance` runs before each further round.

@@ -9,68 +9,73 @@ namespace hame::staticize {
 namespace {
 
 constexpr size_t most_listed = 6;
-constexpr double listed_value_cost = 2;
 constexpr double lone_value_cost = 5;
 
-// The distinct values of a column in some rows.
+// The values that a category has in some rows.
 struct Tally {
-  std::vector<Value> values;
-  std::map<ValueId, size_t> counts;
+  const Category* category;
+  std::vector<size_t> counts;  // by code
 
-  Tally(const Column& column, const RowIndexes& rows) {
+  Tally(const Category& of, const RowIndexes& rows) : category(&of), counts(of.values.size()) {
     for (const size_t row : rows) {
-      if (++counts[column.cells[row].identity()] == 1) {
-        values.push_back(column.cells[row]);
-      }
+      ++counts[of.codes[row]];
     }
   }
 
-  bool has(Value value) const { return counts.contains(value.identity()); }
-  size_t singletons() const { return static_cast<size_t>(std::ranges::count(counts | std::views::values, 1)); }
-  double cost() const { return listed_value_cost * static_cast<double>(values.size() - 1) + (values.size() > 1 ? lone_value_cost * static_cast<double>(singletons()) : 0); }
+  bool has(size_t row) const { return counts[category->codes[row]] > 0; }
+  size_t distinct() const { return counts.size() - static_cast<size_t>(std::ranges::count(counts, 0)); }
+  size_t singletons() const { return static_cast<size_t>(std::ranges::count(counts, 1)); }
 
-  bool can_be_listed(const Column& column, const Walks& rows) const {
-    return !values.empty() && values.size() <= most_listed && std::ranges::all_of(values, [&](Value value) {
-      std::vector<bool> truth(rows.size());
-      std::transform(column.cells.begin(), column.cells.end(), truth.begin(), [&](Value cell) { return cell == value; });
-      return may_test_for(value, rows, truth);
-    });
+  // Each value must be picked from all that there are.
+  double cost() const {
+    const double lone = distinct() > 1 ? lone_value_cost * static_cast<double>(singletons()) : 0;
+    return lone + std::log2(counts.size() - 1) * static_cast<double>(distinct()) + static_cast<double>(distinct() - 1);
   }
 
-  Expression as_condition(const Column& column) const {
-    std::vector<Value> sorted = values;
-    std::ranges::sort(sorted, {}, &Value::text);
-    return sorted.size() == 1 ? Expression{Op::eq, {column.source, constant(sorted[0])}}
-                              : Expression{Op::in, {column.source, constant(sorted[0].values().array(sorted))}};
+  bool can_be_listed() const {
+    const auto is_barred = [&](size_t code) { return counts[code] > 0 && !category->may_list[code]; };
+    return distinct() > 0 && distinct() <= most_listed && std::ranges::none_of(std::views::iota(size_t{0}, counts.size()), is_barred);
+  }
+
+  Expression as_condition() const {
+    std::vector<Value> listed;
+    for (size_t code = 0; code < counts.size(); ++code) {
+      if (counts[code] > 0) {
+        listed.push_back(category->values[code]);
+      }
+    }
+    std::ranges::sort(listed, {}, &Value::text);
+    return listed.size() == 1 ? Expression{Op::eq, {category->source, constant(listed[0])}}
+                              : Expression{Op::in, {category->source, constant(listed[0].values().array(listed))}};
   }
 };
 
-void add_category(const Features& features, const Column& column, const RowIndexes& positives, bool as_filter, std::vector<Literal>& literals) {
-  const Tally wanted(column, positives);
-  if (wanted.can_be_listed(column, features.rows)) {
-    const auto condition = [&features, &column, wanted, as_filter](const RowIndexes& negatives) {
-      const Expression yes = wanted.as_condition(column);
-      const Tally others(column, negatives);
+void add_category(const Category& category, const RowIndexes& positives, bool as_filter, std::vector<Literal>& literals) {
+  const Tally wanted(category, positives);
+  if (wanted.can_be_listed()) {
+    const auto condition = [wanted, as_filter](const RowIndexes& negatives) {
+      const Expression yes = wanted.as_condition();
+      const Tally others(*wanted.category, negatives);
       // Many values seen only once mean that there are many more: "anything else" is the rule.
-      const bool is_open = (as_filter && wanted.values.size() == 1) || !others.can_be_listed(column, features.rows) ||
-                           (others.singletons() > 2 && 2 * others.singletons() > others.values.size());
-      return Condition{yes, is_open ? negated(yes) : others.as_condition(column)};
+      const bool is_open = (as_filter && wanted.distinct() == 1) || !others.can_be_listed() ||
+                           (others.singletons() > 2 && 2 * others.singletons() > others.distinct());
+      return Condition{yes, is_open ? negated(yes) : others.as_condition()};
     };
-    literals.push_back({Literal::Type::category, column.cost + wanted.cost(), [&column, wanted](size_t row) { return wanted.has(column.cells[row]); }, condition});
+    literals.push_back({Literal::Type::category, category.cost + wanted.cost(), [wanted](size_t row) { return wanted.has(row); }, condition});
     return;
   }
+  // The positive rows have all sorts of values, but perhaps never some common ones.
   RowIndexes others;
-  for (size_t row = 0; row < column.cells.size(); ++row) {
-    if (!wanted.has(column.cells[row])) {
+  for (size_t row = 0; row < category.codes.size(); ++row) {
+    if (!wanted.has(row)) {
       others.push_back(row);
     }
   }
-  const Tally seen(column, others);
-  std::erase_if(others, [&](size_t row) { return seen.counts.at(column.cells[row].identity()) < std::max<size_t>(2, others.size() / 8); });
-  if (const Tally unwanted(column, others); unwanted.can_be_listed(column, features.rows)) {
-    const Expression no = unwanted.as_condition(column);
-    literals.push_back({Literal::Type::category, column.cost + unwanted.cost() + listed_value_cost,
-                        [&column, unwanted](size_t row) { return !unwanted.has(column.cells[row]); },
+  Tally unwanted(category, others);
+  std::ranges::replace_if(unwanted.counts, [&](size_t count) { return count < std::max<size_t>(2, others.size() / 8); }, 0);
+  if (unwanted.can_be_listed()) {
+    const Expression no = unwanted.as_condition();
+    literals.push_back({Literal::Type::category, category.cost + unwanted.cost(), [unwanted](size_t row) { return !unwanted.has(row); },
                         [no](const RowIndexes&) { return Condition{negated(no), no}; }});
   }
 }
@@ -145,8 +150,8 @@ std::vector<Literal> literals_for(const Features& features, const RowIndexes& po
       literals.push_back({Literal::Type::test, test.cost, admits, [yes](const RowIndexes&) { return Condition{yes, negated(yes)}; }});
     }
   }
-  for (const Column& column : features.categories) {
-    add_category(features, column, positives, as_filter, literals);
+  for (const Category& category : features.categories) {
+    add_category(category, positives, as_filter, literals);
   }
   std::vector<std::pair<const Column*, Numbers>> complete;
   for (const Column& column : features.numbers) {

@@ -77,14 +77,22 @@ Node until_node(const Condition& stop, Block advance) {
 
 ForEach Learner::start_loop(const ListLoop& loop) {
   const bool is_sometimes_absent = !std::ranges::all_of(loop.rows, &Value::is_container);
-  return {ref(loop.list), draft_.add_slot(row_name(draft_, loop.list)), {}, is_sometimes_absent};
+  const Slot row = draft_.add_slot(row_name(draft_, loop.list));
+  draft_.list_of_row[row] = loop.list;
+  return {ref(loop.list), row, {}, is_sometimes_absent};
+}
+
+// One call for one row is a search of the list, unless something simpler gives that row's value.
+bool Learner::may_be_search(const Walks& walks, const ListLoop& loop) const {
+  if (exact_only_ || !loop.purpose || std::ranges::all_of(loop.rows, [](Value rows) { return rows.size() < 2; })) {
+    return false;
+  }
+  const Walks calling = those(walks, [&](const Walk& walk) { return draft_.tool_name(draft_.head(walk)) == loop.purpose->tool; });
+  return !calling.empty() && !find_ref(draft_, Targets::of(draft_, calling, loop.purpose->argument));
 }
 
 bool Learner::loop_exactly(const Walks& walks, const ListLoop& loop, Block& out) {
   const bool visits_all = walks_visiting_all(loop) == walks.size();
-  if (loop.walks_with(2) == 0 && visits_all && std::ranges::all_of(loop.rows, [](Value rows) { return rows.size() == 1; })) {
-    return false;
-  }
   const ForEach each = start_loop(loop);
   Unrolled unrolled;
   unroll(walks, loop, each.item, Rows::all, unrolled);

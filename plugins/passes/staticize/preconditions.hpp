@@ -1,5 +1,6 @@
-// Failed episodes as evidence against: where they made a write in a state that no successful
-// episode made it in, the procedure hands off in that state.
+// Evidence against a write. Successful episodes that the learner set aside may reach it and not
+// make it, and failed ones may make it where no successful one did. Where the results tell those
+// states from the rest, the procedure hands off in them.
 #pragma once
 
 #include "draft.hpp"

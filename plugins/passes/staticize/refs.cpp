@@ -11,12 +11,6 @@ namespace {
 
 constexpr double telling_bits = 8;
 
-bool are_akin(std::string_view argument, std::string_view field) {
-  const std::string a = lower(slug(argument));
-  const std::string b = lower(slug(field));
-  return !a.empty() && !b.empty() && (a == b || a.ends_with("_" + b) || b.ends_with("_" + a));
-}
-
 // How surprising it is to meet this value by chance.
 double bits_of(Value value) {
   if (value.is_number()) {

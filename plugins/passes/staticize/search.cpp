@@ -78,6 +78,12 @@ std::string last_name(const Draft& draft, const Path& path) {
   return draft.name_of(path.root);
 }
 
+bool are_akin(std::string_view argument, std::string_view field) {
+  const std::string a = lower(slug(argument));
+  const std::string b = lower(slug(field));
+  return !a.empty() && !b.empty() && (a == b || a.ends_with("_" + b) || b.ends_with("_" + a) || b.ends_with("_" + a + "s"));
+}
+
 std::string row_name(const Draft& draft, const Path& list) {
   std::string name = slug(last_name(draft, list));
   if (name.size() < 4 || !name.ends_with('s') || name.ends_with("ss")) {

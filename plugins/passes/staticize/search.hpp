@@ -30,6 +30,9 @@ Steps generalized(std::span<const Step> steps);
 // The name of the last field on the path, or else of its variable.
 std::string last_name(const Draft& draft, const Path& path);
 
+// Whether two names seem to be for one thing, as `id` and `order_id` do.
+bool are_akin(std::string_view argument, std::string_view field);
+
 // A name for one of the rows of the list at this path.
 std::string row_name(const Draft& draft, const Path& list);
 

@@ -31,18 +31,43 @@ std::vector<uint32_t> take_sample(std::vector<uint32_t>& pool, size_t most, cons
   return sample;
 }
 
-Procedure learn(const PassContext& pass, std::span<const uint32_t> sample, std::span<const uint32_t> failed) {
-  constexpr size_t episodes_per_support = 50;
+Procedure learn_in(Manner manner, const PassContext& pass, std::span<const uint32_t> sample, std::span<const uint32_t> failed) {
   Draft draft(Corpus::of(pass), pass.rows<Flow>(), sample);
-  const size_t least_support = pass.count_option("min-support", std::max<size_t>(2, sample.size() / episodes_per_support));
   Procedure& procedure = draft.procedure;
-  procedure.root = {Sequence{}, Learner(draft, pass.services(), least_support).learn_block(pointers_to(draft.roots))};
+  procedure.root = {Sequence{}, Learner(draft, pass.services(), manner).learn_block(pointers_to(draft.roots))};
   if (tools_of(procedure).empty()) {
     procedure.root = {Handoff{"the episodes support no call"}};
   }
   tidy(draft);
   add_preconditions(draft, failed);
   return std::move(procedure);
+}
+
+size_t count_reproduced(const Procedure& procedure, const Corpus& corpus, std::span<const uint32_t> sample) {
+  const Replayer replayer(procedure, corpus);
+  return static_cast<size_t>(std::ranges::count_if(sample, [&](uint32_t index) { return replayer.replay(corpus.episodes[index]).reproduced; }));
+}
+
+bool has_joins(const Procedure& procedure) {
+  bool found = false;
+  for_each_node(procedure.root, [&](const Node& node) {
+    const auto is_join = [](const Node& arm) { return arm.as<Sequence>() && arm.children.empty(); };
+    found = found || (node.as<Branch>() && std::ranges::any_of(node.children, is_join));
+  });
+  return found;
+}
+
+Procedure learn(const PassContext& pass, std::span<const uint32_t> sample, std::span<const uint32_t> failed) {
+  constexpr size_t episodes_per_support = 50;
+  const Corpus corpus = Corpus::of(pass);
+  const size_t least_support = pass.count_option("min-support", std::max<size_t>(2, sample.size() / episodes_per_support));
+  Procedure joined = learn_in({least_support}, pass, sample, failed);
+  const size_t reproduced = count_reproduced(joined, corpus, sample);
+  if (10 * reproduced >= 9 * sample.size() || !has_joins(joined)) {
+    return joined;
+  }
+  Procedure apart = learn_in({least_support, false}, pass, sample, failed);
+  return std::move(count_reproduced(apart, corpus, sample) > reproduced ? apart : joined);
 }
 
 struct Staticize {

@@ -31,7 +31,7 @@ class Writer {
       return {};
     }
     const Node& found = parent.children[index];
-    return parent.as<Branch>() && found.as<Sequence>() && found.children.empty() ? Value() : node(found);
+    return (parent.as<Branch>() || parent.as<Action>()) && found.as<Sequence>() && found.children.empty() ? Value() : node(found);
   }
 
   Value node(const Node& written) const {

@@ -162,6 +162,8 @@ Replayer::Replayer(const Procedure& procedure, const Corpus& corpus) : procedure
   }
 }
 
+bool Replayer::is_write(const Node& action) const { return !reads_.contains(corpus_.values.string(action.as<Action>()->tool).id()); }
+
 Replay Replayer::replay(const Episode& episode, const ReplayObserver& observer) const {
   Blackboard board(corpus_.values);
   for (const Input& input : procedure_.inputs) {

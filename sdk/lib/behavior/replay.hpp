@@ -32,6 +32,8 @@ class Replayer {
 
   Replay replay(const Episode& episode, const ReplayObserver& observer = {}) const;
 
+  bool is_write(const Node& action) const;
+
  private:
   const Procedure& procedure_;
   Corpus corpus_;

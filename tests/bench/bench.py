@@ -1,0 +1,128 @@
+"""Times Hame against Python's parse of the same log. Exits 1 if a goal is missed."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import logs
+
+READ_ONLY = "get_*,find_*,list_*"
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+class Bench:
+    def __init__(self, hame: str, folder: Path) -> None:
+        self.hame = hame
+        self.folder = folder
+        self.missed = False
+
+    def run(self, home: str, *words: str) -> Cost:
+        environment = {"HOME": home, "HAME_HOME": home, "PATH": os.environ["PATH"]}
+        start = time.perf_counter()
+        with subprocess.Popen(
+            [self.hame, *words],
+            env=environment,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+        ) as process:
+            assert process.stderr
+            errors = process.stderr.read()
+            _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            sys.exit(f"hame {' '.join(words)} failed: {errors}")
+        return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+    def write(self, lines: Iterable[str]) -> Path:
+        log = self.folder / "log.jsonl"
+        with log.open("w", encoding="utf-8") as file:
+            file.writelines(line + "\n" for line in lines)
+            file.flush()
+            os.fsync(file.fileno())
+        return log
+
+    def log_to_package(self, log: Path) -> list[Cost]:
+        with tempfile.TemporaryDirectory(dir=self.folder) as home:
+            return [
+                self.run(home, "capture", "import", str(log), "--capture", "c"),
+                self.run(home, "capture", "inspect", "c", "--json"),
+                self.run(home, "compile", "c", "-o", f"{home}/p.jdsl", "--read-only", READ_ONLY),
+            ]
+
+    def report(self, what: str, figure: float, unit: str, goal: float | None = None) -> None:
+        verdict = "" if goal is None else f"goal {goal:g}" + (": MISSED" if figure > goal else "")
+        self.missed |= goal is not None and figure > goal
+        print(f"  {what:<34}{figure:9.2f} {unit:<3} {verdict}", flush=True)
+
+    def large_log(self, title: str, lines: Iterable[str], has_goals: bool) -> None:
+        log = self.write(lines)
+        print(f"{title} ({log.stat().st_size / 1e6:.0f} MB)")
+        parse = min(python_parse(log) for _ in range(3))
+        costs = min((self.log_to_package(log) for _ in range(3)), key=total_seconds)
+        self.report("Python's json.loads of each line", parse, "s")
+        for verb, cost in zip(("import", "inspect", "compile"), costs, strict=True):
+            self.report(verb, cost.seconds, "s")
+        self.report("together, over Python", total_seconds(costs) / parse, "x", 8 if has_goals else None)
+        peak = max(cost.megabytes for cost in costs)
+        self.report("peak memory", peak, "MB", 400 if has_goals else None)
+
+    def long_episodes(self) -> None:
+        print("One long episode: import, inspect and compile")
+        for steps in (2000, 20000):
+            for shape in ("loop", "pages", "line"):
+                costs = self.log_to_package(self.write([logs.long_episode(shape, steps)]))
+                goal = 0.5 if steps == 2000 else None
+                self.report(f"{steps} steps, {shape}", total_seconds(costs), "s", goal)
+
+    def start_up(self) -> None:
+        print("Start-up (median of 100)")
+        for words, goal in ((["--version"], 5), (["capture", "list"], None)):
+            times = [self.run(str(self.folder), *words).seconds for _ in range(100)]
+            self.report("hame " + " ".join(words), 1000 * statistics.median(times), "ms", goal)
+
+
+def total_seconds(costs: list[Cost]) -> float:
+    return sum(cost.seconds for cost in costs)
+
+
+def python_parse(log: Path) -> float:
+    start = time.perf_counter()
+    with log.open(encoding="utf-8") as file:
+        for line in file:
+            json.loads(line)
+    return time.perf_counter() - start
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hame", required=True)
+    parser.add_argument("--episodes", type=int, default=20000, help="the goals are for 20000")
+    parser.add_argument("--traces", type=Path, help="also time copies of this generic JSONL log")
+    options = parser.parse_args()
+    count = options.episodes
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(options.hame, Path(folder))
+        bench.start_up()
+        bench.long_episodes()
+        bench.large_log(f"{count} generated episodes", logs.shop_lines(count), count == 20000)
+        if options.traces:
+            copies = logs.disguised_lines(options.traces, count)
+            bench.large_log(f"{count} episodes from {options.traces.name}", copies, count == 20000)
+    return int(bench.missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
