@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Hame VERSION 0.1.0 LANGUAGES C CXX)
 
-option(HAME_TESTS "Build the tests" ON)
+option(HAME_TESTS "Build the tests" OFF)
 option(HAME_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" ON)
 
 set(CMAKE_CXX_STANDARD 20)

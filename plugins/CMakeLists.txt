@@ -22,7 +22,7 @@ add_stock_plugin(pass passes/package hame::archive)
 add_stock_plugin(importer importers/jsonl hame::value)
 add_stock_plugin(model models/openai hame::value PkgConfig::libcurl)
 
-add_stock_plugin(command commands/capture hame::compiler CLI11::CLI11)
+add_stock_plugin(command commands/capture hame::compiler Threads::Threads CLI11::CLI11)
 add_stock_plugin(command commands/compile hame::compiler CLI11::CLI11)
 add_stock_plugin(command commands/package hame::archive hame::process CLI11::CLI11
                  nlohmann_json::nlohmann_json)

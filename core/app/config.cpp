@@ -78,7 +78,8 @@ fs::path home_folder() {
 
 std::string read_config(const std::vector<fs::path>& extra_files) {
   json config = json::object();
-  if (const fs::path own = xdg_folder("XDG_CONFIG_HOME", ".config") / "config.yaml"; fs::exists(own)) {
+  if (const fs::path own = xdg_folder("XDG_CONFIG_HOME", ".config") / "config.yaml";
+      fs::exists(own)) {
     merge_file(config, own);
   }
   for (const fs::path& file : extra_files) {

@@ -15,14 +15,16 @@ std::atomic<bool> interrupted;
 
 constexpr std::string_view clear_line = "\r\033[K";
 
-std::chrono::milliseconds progress_interval(bool on_terminal) { return on_terminal ? 200ms : 1000ms; }
+std::chrono::milliseconds progress_interval(bool on_terminal) {
+  return on_terminal ? 200ms : 1000ms;
+}
 
 }  // namespace
 
 Console::Console()
     : on_terminal_(isatty(STDERR_FILENO) != 0),
       next_progress_(std::chrono::steady_clock::now() + progress_interval(on_terminal_)) {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int) { interrupted = true; };
   action.sa_flags = static_cast<int>(SA_RESETHAND);
   sigaction(SIGINT, &action, nullptr);
@@ -56,6 +58,8 @@ void Console::report_error(std::string_view message, bool as_json) {
   }
 }
 
-bool Console::cancelled() { return interrupted; }
+bool Console::cancelled() {
+  return interrupted;
+}
 
 }  // namespace hame::core

@@ -45,15 +45,17 @@ GlobalOptions take_global_options(Words& words) {
 }
 
 void print_help(Runtime& runtime) {
-  fmt::print("Hame records what agents do, and compiles what they repeat.\n\n"
-             "Usage: hame VERB [ARGUMENTS]\n\nVerbs (each has --help):\n");
+  fmt::print(
+      "Hame records what agents do, and compiles what they repeat.\n\n"
+      "Usage: hame VERB [ARGUMENTS]\n\nVerbs (each has --help):\n");
   runtime.list("command", {nullptr, [](void*, const hame_plugin* plugin, const char*) {
                              fmt::print("  {:<18}{}\n", plugin->name, plugin->summary);
                            }});
-  fmt::print("\nOptions of every verb:\n"
-             "  --config FILE     merge FILE over the user's config\n"
-             "  --plugin FILE     use this plugin before any other\n"
-             "  --plugin-dir DIR  look for plugins in DIR first\n");
+  fmt::print(
+      "\nOptions of every verb:\n"
+      "  --config FILE     merge FILE over the user's config\n"
+      "  --plugin FILE     use this plugin before any other\n"
+      "  --plugin-dir DIR  look for plugins in DIR first\n");
 }
 
 int run(Words words, Console& console, hame_sink error) {

@@ -34,7 +34,9 @@ std::vector<fs::path> search_path(const GlobalOptions& options, const fs::path& 
   return folders;
 }
 
-Runtime& runtime_at(void* self) { return *static_cast<Runtime*>(self); }
+Runtime& runtime_at(void* self) {
+  return *static_cast<Runtime*>(self);
+}
 
 }  // namespace
 
@@ -80,28 +82,36 @@ hame_services Runtime::make_services() {
       .self = this,
       .config = borrow(config_),
       .home = home_.c_str(),
-      .find = [](void* self, const char* kind, const char* name, const char* interface_id, hame_sink error) {
-        const void* found = nullptr;
-        guarded(error, [&] {
-          found = runtime_at(self).registry_.find_interface(kind, name, interface_id);
-          return HAME_OK;
-        });
-        return found;
-      },
-      .list = [](void* self, const char* kind, hame_plugin_visitor visitor) { runtime_at(self).list(kind, visitor); },
-      .run_pipeline = [](void* self, const hame_pipeline* pipeline, hame_sink error) {
-        return guarded(error, [&] {
-          run_pipeline(*pipeline, runtime_at(self).registry_, runtime_at(self).services_);
-          return HAME_OK;
-        });
-      },
-      .run_verb = [](void* self, int argc, const char* const* argv, hame_sink error) {
-        return guarded(error, [&] { return runtime_at(self).run_verb({argv, static_cast<size_t>(argc)}, error); });
-      },
+      .find =
+          [](void* self, const char* kind, const char* name, const char* interface_id,
+             hame_sink error) {
+            const void* found = nullptr;
+            guarded(error, [&] {
+              found = runtime_at(self).registry_.find_interface(kind, name, interface_id);
+              return HAME_OK;
+            });
+            return found;
+          },
+      .list = [](void* self, const char* kind,
+                 hame_plugin_visitor visitor) { runtime_at(self).list(kind, visitor); },
+      .run_pipeline =
+          [](void* self, const hame_pipeline* pipeline, hame_sink error) {
+            return guarded(error, [&] {
+              run_pipeline(*pipeline, runtime_at(self).registry_, runtime_at(self).services_);
+              return HAME_OK;
+            });
+          },
+      .run_verb =
+          [](void* self, int argc, const char* const* argv, hame_sink error) {
+            return guarded(error, [&] {
+              return runtime_at(self).run_verb({argv, static_cast<size_t>(argc)}, error);
+            });
+          },
       .log = [](void* self, hame_text line) { runtime_at(self).console_.log(view(line)); },
-      .progress = [](void* self, hame_text label, uint64_t done, uint64_t total) {
-        runtime_at(self).console_.progress(view(label), done, total);
-      },
+      .progress =
+          [](void* self, hame_text label, uint64_t done, uint64_t total) {
+            runtime_at(self).console_.progress(view(label), done, total);
+          },
       .cancelled = [](void*) { return Console::cancelled() ? 1 : 0; },
   };
 }

@@ -15,14 +15,21 @@ struct Failure : std::runtime_error {
   int code;
 };
 
-inline std::string_view view(hame_text text) { return {text.data, text.size}; }
-inline hame_text borrow(std::string_view text) { return {text.data(), text.size()}; }
-
-inline hame_sink sink_into(std::string& out) {
-  return {&out, [](void* self, hame_text text) { *static_cast<std::string*>(self) += view(text); }};
+inline std::string_view view(hame_text text) {
+  return {text.data, text.size};
+}
+inline hame_text borrow(std::string_view text) {
+  return {text.data(), text.size()};
 }
 
-inline void write(hame_sink sink, std::string_view text) { sink.write(sink.self, borrow(text)); }
+inline hame_sink sink_into(std::string& out) {
+  return {&out,
+          [](void* self, hame_text text) { *static_cast<std::string*>(self) += view(text); }};
+}
+
+inline void write(hame_sink sink, std::string_view text) {
+  sink.write(sink.self, borrow(text));
+}
 
 // Runs `work`, which returns an exit code, and keeps its exceptions from crossing the boundary.
 template <class Work>

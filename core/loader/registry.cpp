@@ -26,8 +26,9 @@ LoadedPlugin open_library(const fs::path& file) {
   }
   const auto& entry = library.get<const hame_plugin>(HAME_PLUGIN_SYMBOL);
   if (entry.abi_version != HAME_ABI_VERSION) {
-    throw Failure(fmt::format("{} was built for plugin ABI {}, and this hame has ABI {}; rebuild it",
-                              path.string(), entry.abi_version, HAME_ABI_VERSION));
+    throw Failure(
+        fmt::format("{} was built for plugin ABI {}, and this hame has ABI {}; rebuild it",
+                    path.string(), entry.abi_version, HAME_ABI_VERSION));
   }
   if (!entry.kind || !entry.name || !entry.version || !entry.summary || !entry.find_interface) {
     throw Failure(fmt::format("{} leaves a field of {} NULL; set them all", path.string(),
@@ -61,7 +62,9 @@ std::optional<fs::path> Registry::locate(const std::string& id) const {
   return std::nullopt;
 }
 
-bool Registry::has(const std::string& id) const { return loaded_.contains(id) || locate(id); }
+bool Registry::has(const std::string& id) const {
+  return loaded_.contains(id) || locate(id);
+}
 
 std::vector<std::string> Registry::ids(const std::string& kind) const {
   std::set<std::string> found;
@@ -76,7 +79,8 @@ std::vector<std::string> Registry::ids(const std::string& kind) const {
       }
     }
   }
-  std::erase_if(found, [&](const auto& id) { return !kind.empty() && !id.starts_with(kind + "-"); });
+  std::erase_if(found,
+                [&](const auto& id) { return !kind.empty() && !id.starts_with(kind + "-"); });
   return {found.begin(), found.end()};
 }
 

@@ -44,8 +44,8 @@ class PassManager {
   PassManager(const hame_pipeline& request, Registry& registry, const hame_services& services)
       : request_(request), services_(services) {
     for (const std::string& name : names_in(request.passes)) {
-      const auto* pass =
-          static_cast<const hame_pass*>(registry.find_interface("pass", name, HAME_PASS_INTERFACE));
+      const auto* pass = static_cast<const hame_pass*>(
+          registry.find_interface("pass", name, HAME_PASS_INTERFACE));
       steps_.push_back({name, pass, names_in(pass->needs), names_in(pass->makes)});
     }
     for (const auto& input : std::span(request.inputs, request.input_count)) {
@@ -91,7 +91,8 @@ class PassManager {
     const size_t dot = option.find('.');
     const size_t equals = option.find('=');
     if (equals == std::string::npos || dot > equals) {
-      throw Failure(fmt::format("write the pass option '{}' as PASS.KEY=VALUE", option), HAME_USAGE);
+      throw Failure(fmt::format("write the pass option '{}' as PASS.KEY=VALUE", option),
+                    HAME_USAGE);
     }
     const std::string name = option.substr(0, dot);
     const std::string key = option.substr(dot + 1, equals - dot - 1);
@@ -117,7 +118,8 @@ class PassManager {
     const auto require = [&](const std::string& who, const std::string& artifact) {
       if (!made.contains(artifact)) {
         throw Failure(fmt::format("{} needs {}, which no earlier pass makes; add or move up the "
-                                  "pass that does", who, artifact),
+                                  "pass that does",
+                                  who, artifact),
                       HAME_USAGE);
       }
     };
@@ -189,11 +191,14 @@ class PassManager {
           const auto found = manager.artifacts_.find(artifact);
           const bool declared = contains(manager.current_->needs, artifact) ||
                                 contains(manager.current_->makes, artifact);
-          return declared && found != manager.artifacts_.end() ? borrow(found->second) : hame_text{};
+          return declared && found != manager.artifacts_.end() ? borrow(found->second)
+                                                               : hame_text{};
         },
-        .write = [](void* self, const char* artifact, hame_text bytes) {
-          static_cast<PassManager*>(self)->written_[artifact].assign(bytes.data, bytes.data + bytes.size);
-        },
+        .write =
+            [](void* self, const char* artifact, hame_text bytes) {
+              static_cast<PassManager*>(self)->written_[artifact].assign(bytes.data,
+                                                                         bytes.data + bytes.size);
+            },
     };
   }
 
@@ -208,7 +213,8 @@ class PassManager {
 
 }  // namespace
 
-void run_pipeline(const hame_pipeline& request, Registry& registry, const hame_services& services) {
+void run_pipeline(const hame_pipeline& request, Registry& registry,
+                  const hame_services& services) {
   PassManager manager(request, registry, services);
   if (!request.check_only) {
     manager.run();

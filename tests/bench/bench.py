@@ -75,7 +75,9 @@ class Bench:
         self.report("Python's json.loads of each line", parse, "s")
         for verb, cost in zip(("import", "inspect", "compile"), costs, strict=True):
             self.report(verb, cost.seconds, "s")
-        self.report("together, over Python", total_seconds(costs) / parse, "x", 8 if has_goals else None)
+        self.report(
+            "together, over Python", total_seconds(costs) / parse, "x", 8 if has_goals else None
+        )
         peak = max(cost.megabytes for cost in costs)
         self.report("peak memory", peak, "MB", 400 if has_goals else None)
 

@@ -29,7 +29,10 @@ def order(rng: random.Random, order_id: str, user: str) -> Json:
     return {
         "order_id": order_id,
         "user_id": user,
-        "address": {"street": f"{rng.randrange(999)} Elm Street", "zip": str(rng.randrange(99999))},
+        "address": {
+            "street": f"{rng.randrange(999)} Elm Street",
+            "zip": str(rng.randrange(99999)),
+        },
         "items": items,
         "status": rng.choice(["pending", "delivered", "processed"]),
     }
@@ -71,7 +74,7 @@ def disguised_lines(traces: Path, count: int) -> Iterator[str]:
     for number in range(count):
         copy = number // len(lines)
         line = re.sub(r'(?<=[A-Z_"])(\d{4,})', rf"\g<1>{copy}", lines[number % len(lines)])
-        yield line.replace('"episode_id": "', f'"episode_id": "{copy}/', 1)
+        yield re.sub(r'("episode_id": ?")', rf"\g<1>{copy}/", line, count=1)
 
 
 def long_episode(shape: str, count: int) -> str:

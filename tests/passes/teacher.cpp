@@ -53,10 +53,12 @@ class Generator {
     const Type type = one_in(5) ? Type::retry : one_in(12) ? Type::fallback : Type::call;
     const char* manner = type == Type::retry ? "_flaky" : type == Type::fallback ? "_fragile" : "";
     const size_t variable = program_.variables++;
-    Statement made{type, fmt::format("{}_{}{}", one_in(2) ? "get" : "do", letters(variable), manner)};
+    Statement made{type,
+                   fmt::format("{}_{}{}", one_in(2) ? "get" : "do", letters(variable), manner)};
     made.arguments.push_back({"id", {scope.back().index, "id"}});
     if (one_in(2)) {
-      made.arguments.push_back({"quantity", {scope[below(scope.size())].index, one_in(2) ? "size" : "rank"}});
+      made.arguments.push_back(
+          {"quantity", {scope[below(scope.size())].index, one_in(2) ? "size" : "rank"}});
     }
     if (one_in(4)) {
       made.arguments.push_back({"owner", {scope[below(scope.size())].index, "id"}});
@@ -76,7 +78,10 @@ class Generator {
   Statement compound(Scope scope, int depth) {
     note(depth == deepest - 1, "three deep");
     Variable& latest = scope.back();
-    Statement made{latest.has_rows && one_in(2) ? (one_in(2) ? Type::loop : one_in(4) ? Type::pages : Type::filter) : Type::branch};
+    Statement made{latest.has_rows && one_in(2) ? (one_in(2)   ? Type::loop
+                                                   : one_in(4) ? Type::pages
+                                                               : Type::filter)
+                                                : Type::branch};
     if (made.type == Type::branch) {
       if (latest.tested.size() == 2) {
         return call(scope);
@@ -87,7 +92,9 @@ class Generator {
       made.otherwise = one_in(2) ? block(scope, depth + 1) : Statements();
       return made;
     }
-    note(true, made.type == Type::loop ? "loop" : made.type == Type::pages ? "pagination" : "filter");
+    note(true, made.type == Type::loop    ? "loop"
+               : made.type == Type::pages ? "pagination"
+                                          : "filter");
     made.list = {latest.index, one_in(2) ? "items" : "notes"};
     made.defines = program_.variables++;
     made.tool = "get_page_" + letters(made.defines);
@@ -100,7 +107,8 @@ class Generator {
   }
 
   Test test(Variable& variable) {
-    const bool on_status = variable.tested.contains("amount") || (!variable.tested.contains("status") && one_in(2));
+    const bool on_status =
+        variable.tested.contains("amount") || (!variable.tested.contains("status") && one_in(2));
     variable.tested.insert(on_status ? "status" : "amount");
     return on_status ? Test{{variable.index, "status"}, statuses.at(below(statuses.size()))}
                      : Test{{variable.index, "amount"}, "", static_cast<int>(70 + below(61))};
@@ -112,7 +120,9 @@ class Generator {
     }
   }
 
-  static std::string letters(size_t number) { return {static_cast<char>('a' + number / 26 % 26), static_cast<char>('a' + number % 26)}; }
+  static std::string letters(size_t number) {
+    return {static_cast<char>('a' + number / 26 % 26), static_cast<char>('a' + number % 26)};
+  }
 
   std::mt19937_64 random_;
   Program program_;
@@ -120,7 +130,8 @@ class Generator {
 
 class Player {
  public:
-  Player(World& world, Values values, size_t variables) : world_(world), make_(values), variables_(variables) {}
+  Player(World& world, Values values, size_t variables)
+      : world_(world), make_(values), variables_(variables) {}
 
   void play(const Statements& statements) {
     for (const Statement& statement : statements) {
@@ -140,7 +151,8 @@ class Player {
   Value value_of(const Field& field) const { return variables_[field.variable][field.key]; }
 
   bool passes(const Test& test) const {
-    return test.equals.empty() ? value_of(test.field).number() >= test.at_least : value_of(test.field).text() == test.equals;
+    return test.equals.empty() ? value_of(test.field).number() >= test.at_least
+                               : value_of(test.field).text() == test.equals;
   }
 
   void loop(const Statement& statement, Value rows) {
@@ -154,25 +166,39 @@ class Player {
 
   void page_through(const Statement& statement) {
     for (Value cursor; !cursor.is_null();) {
-      const Value page = world_.call(statement.tool, make_.object({{"id", value_of({statement.list.variable, "id"})}, {"cursor", cursor}})).result;
+      const Value page = world_
+                             .call(statement.tool,
+                                   make_.object({{"id", value_of({statement.list.variable, "id"})},
+                                                 {"cursor", cursor}}))
+                             .result;
       loop(statement, page["items"]);
       cursor = page["next"];
     }
   }
 
   void call(const Statement& statement) {
-    std::vector<Values::Field> fields{{"email", statement.arguments.empty() ? world_.customer() : Value()}};
+    std::vector<Values::Field> fields{
+        {"email", statement.arguments.empty() ? world_.customer() : Value()}};
     for (const auto& [name, field] : statement.arguments) {
       fields.emplace_back(name, value_of(field));
     }
     fields.emplace_back("priority", statement.has_constant ? make_.number(2) : Value());
-    fields.emplace_back("note", statement.has_template ? make_.string(fmt::format("See {} today", fields[1].second.text())) : Value());
+    fields.emplace_back("note",
+                        statement.has_template
+                            ? make_.string(fmt::format("See {} today", fields[1].second.text()))
+                            : Value());
     const Value arguments = make_.object(fields);
     Value result = world_.call(statement.tool, arguments).result;
-    for (unsigned attempt = 1; !result && statement.type == Type::retry && attempt < most_attempts; ++attempt) {
+    for (unsigned attempt = 1; !result && statement.type == Type::retry && attempt < most_attempts;
+         ++attempt) {
       result = world_.call(statement.tool, arguments).result;
     }
-    variables_[statement.defines] = result ? result : world_.call(statement.tool.substr(0, statement.tool.rfind('_')) + "_spare", arguments).result;
+    variables_[statement.defines] =
+        result
+            ? result
+            : world_
+                  .call(statement.tool.substr(0, statement.tool.rfind('_')) + "_spare", arguments)
+                  .result;
   }
 
   World& world_;
@@ -182,7 +208,9 @@ class Player {
 
 }  // namespace
 
-Value World::customer() const { return values_.string(fmt::format("user{}@example.com", seed_)); }
+Value World::customer() const {
+  return values_.string(fmt::format("user{}@example.com", seed_));
+}
 
 Value World::record(std::mt19937_64& random, int depth) const {
   const auto rows = [&] {
@@ -201,25 +229,34 @@ Value World::record(std::mt19937_64& random, int depth) const {
 
 const Call& World::call(const std::string& tool, Value arguments) {
   // Who makes the call may order its arguments differently.
-  const std::string key = fmt::format("{} {} {} {}", seed_, tool, arguments["id"].text(), arguments["cursor"].text());
+  const std::string key =
+      fmt::format("{} {} {} {}", seed_, tool, arguments["id"].text(), arguments["cursor"].text());
   std::mt19937_64 random(std::stoull(hame::sha256(key).substr(0, 15), nullptr, 16));
   const unsigned failures = random() % 2 == 0 ? 0 : 1 + random() % (most_attempts - 1);
   if (tool.ends_with("_flaky") && attempts_[key]++ % (failures + 1) < failures) {
-    return calls.emplace_back(Call{tool, arguments, {}, fmt::format("timeout after {} ms", 1000 + random() % 999)});
+    return calls.emplace_back(
+        Call{tool, arguments, {}, fmt::format("timeout after {} ms", 1000 + random() % 999)});
   }
   if (tool.ends_with("_fragile") && failures > 0) {
     return calls.emplace_back(Call{tool, arguments, {}, "service unavailable"});
   }
-  Value result = is_write(tool) ? values_.object({{"ok", values_.boolean(true)}}) : record(random, 2);
+  Value result =
+      is_write(tool) ? values_.object({{"ok", values_.boolean(true)}}) : record(random, 2);
   if (tool.starts_with("get_page_")) {
-    const Value next = random() % 2 == 0 ? values_.null() : values_.string(fmt::format("c{}", random() % 1'000'000));
+    const Value next = random() % 2 == 0
+                           ? values_.null()
+                           : values_.string(fmt::format("c{}", random() % 1'000'000));
     result = values_.object({{"items", record(random, 1)["items"]}, {"next", next}});
   }
   return calls.emplace_back(Call{tool, arguments, result});
 }
 
-Program Program::generate(uint64_t seed) { return Generator(seed).generate(); }
+Program Program::generate(uint64_t seed) {
+  return Generator(seed).generate();
+}
 
-void Program::run(World& world, Values values) const { Player(world, values, variables).play(statements); }
+void Program::run(World& world, Values values) const {
+  Player(world, values, variables).play(statements);
+}
 
 }  // namespace teacher

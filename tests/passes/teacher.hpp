@@ -74,6 +74,8 @@ struct Program {
   void run(World& world, Values values) const;
 };
 
-inline bool is_write(std::string_view tool) { return !tool.starts_with("get_"); }
+inline bool is_write(std::string_view tool) {
+  return !tool.starts_with("get_");
+}
 
 }  // namespace teacher

@@ -1,6 +1,8 @@
 // Records teacher programs, compiles the logs with the real program, and runs each package in
 // worlds that it has not seen. HAME_TEACHER_SEED and HAME_TEACHER_PROGRAMS choose other programs,
 // and HAME_TEACHER_KEEP names a folder in which to keep their logs and packages.
+#include "teacher.hpp"
+
 #include <algorithm>
 #include <future>
 
@@ -12,8 +14,6 @@
 #include <hame/behavior/interpreter.hpp>
 #include <hame/value/json.hpp>
 #include <hame/value/table.hpp>
-
-#include "teacher.hpp"
 
 namespace teacher {
 namespace {
@@ -38,8 +38,12 @@ class PackageWorld : public hame::World {
     const Call& made = world_.call(action.as<hame::Action>()->tool, arguments);
     return made.result ? hame::Reply::of(made.result) : hame::Reply::failure(made.error);
   }
-  hame::Reply test(const std::string&, Value) override { return hame::Reply::abort("no predicates"); }
-  hame::Reply ask(const hame::Node&, const hame::Blackboard&) override { return hame::Reply::handoff("no model"); }
+  hame::Reply test(const std::string&, Value) override {
+    return hame::Reply::abort("no predicates");
+  }
+  hame::Reply ask(const hame::Node&, const hame::Blackboard&) override {
+    return hame::Reply::handoff("no model");
+  }
 
  private:
   teacher::World& world_;
@@ -52,14 +56,21 @@ std::string record(const Program& program, uint64_t first_world) {
     World world(seed, make);
     program.run(world, make);
     const Value steps = make.array_of(world.calls, [&](const Call& call) {
-      return make.object({{"tool", make.string(call.tool)}, {"args", call.arguments}, {"result", call.result}, {"error", call.result ? Value() : make.string(call.error)}});
+      return make.object({{"tool", make.string(call.tool)},
+                          {"args", call.arguments},
+                          {"result", call.result},
+                          {"error", call.result ? Value() : make.string(call.error)}});
     });
-    log += fmt::format(R"({{"episode_id":"{}","steps":{},"outcome":{{"reward":1}}}})", seed, hame::to_json(steps)) + "\n";
+    log += fmt::format(R"({{"episode_id":"{}","steps":{},"outcome":{{"reward":1}}}})", seed,
+                       hame::to_json(steps)) +
+           "\n";
   }
   return log;
 }
 
-bool is_same(const Call& a, const Call& b) { return a.tool == b.tool && a.arguments == b.arguments; }
+bool is_same(const Call& a, const Call& b) {
+  return a.tool == b.tool && a.arguments == b.arguments;
+}
 
 bool has_wrong_write(std::vector<Call> made, std::vector<Call> taught) {
   for (auto* calls : {&made, &taught}) {
@@ -72,10 +83,12 @@ Score score_program(uint64_t seed, const fs::path& folder) {
   const Program program = Program::generate(seed);
   const uint64_t first_world = 1000 * seed;
   fs::create_directories(folder);
-  hame::File(folder / "log.jsonl", O_WRONLY | O_CREAT | O_TRUNC).write(record(program, first_world));
+  hame::File(folder / "log.jsonl", O_WRONLY | O_CREAT | O_TRUNC)
+      .write(record(program, first_world));
   // Half of the programs are compiled with every tool taken for a write.
   const std::string command = fmt::format(
-      "cd '{0}' && export HAME_HOME=. JDSL_HARNESS_HOME= XDG_CONFIG_HOME='{0}' && ('{1}' capture import log.jsonl -c log && '{1}' compile log -o log.jdsl {2}) >report.txt 2>&1",
+      "cd '{0}' && export HAME_HOME=. JDSL_HARNESS_HOME= XDG_CONFIG_HOME='{0}' && ('{1}' capture "
+      "import log.jsonl -c log && '{1}' compile log -o log.jdsl {2}) >report.txt 2>&1",
       folder.string(), HAME_PROGRAM, seed % 2 == 0 ? "--read-only 'get_*'" : "");
   if (std::system(command.c_str()) != 0) {
     throw hame::Error(fmt::format("program {}: {}", seed, hame::read_file(folder / "report.txt")));
@@ -91,7 +104,8 @@ Score score_program(uint64_t seed, const fs::path& folder) {
     board.set(procedure.names.find("email"), tried.customer());
     PackageWorld binding(tried);
     const hame::Status status = hame::run(procedure, binding, board).status;
-    const bool is_exact = status == hame::Status::success && std::ranges::equal(tried.calls, taught.calls, is_same);
+    const bool is_exact =
+        status == hame::Status::success && std::ranges::equal(tried.calls, taught.calls, is_same);
     score.exact += is_exact ? 1 : 0;
     score.not_handed_off += is_exact || status == hame::Status::handoff ? 0 : 1;
     score.wrong_writes += has_wrong_write(tried.calls, taught.calls) ? 1 : 0;
@@ -106,7 +120,8 @@ uint64_t setting(const char* name, uint64_t otherwise) {
 
 std::vector<Score> score_programs(uint64_t first_seed, uint64_t count) {
   const char* kept = std::getenv("HAME_TEACHER_KEEP");
-  const fs::path root = kept ? fs::absolute(kept) : fs::temp_directory_path() / ("hame-teacher-" + hame::random_hex(8));
+  const fs::path root = kept ? fs::absolute(kept)
+                             : fs::temp_directory_path() / ("hame-teacher-" + hame::random_hex(8));
   std::vector<Score> scores(count);
   std::atomic<uint64_t> next = 0;
   const auto work = [&] {
@@ -128,7 +143,8 @@ std::vector<Score> score_programs(uint64_t first_seed, uint64_t count) {
 
 TEST_CASE("a package does what its teacher does, or hands off before any wrong write") {
   const uint64_t first_seed = setting("HAME_TEACHER_SEED", 1);
-  const std::vector<Score> scores = score_programs(first_seed, setting("HAME_TEACHER_PROGRAMS", 200));
+  const std::vector<Score> scores =
+      score_programs(first_seed, setting("HAME_TEACHER_PROGRAMS", 200));
   std::map<std::string, Score> by_construct;
   for (uint64_t i = 0; i < scores.size(); ++i) {
     const Score& score = scores[i];
@@ -143,7 +159,9 @@ TEST_CASE("a package does what its teacher does, or hands off before any wrong w
   }
   CHECK(by_construct.size() == 9);
   for (const auto& [construct, score] : by_construct) {
-    fmt::print("{:<18} {:5.1f}% of {} runs exact\n", construct, 100.0 * static_cast<double>(score.exact) / static_cast<double>(score.runs), score.runs);
+    fmt::print("{:<18} {:5.1f}% of {} runs exact\n", construct,
+               100.0 * static_cast<double>(score.exact) / static_cast<double>(score.runs),
+               score.runs);
     CHECK(100 * score.exact >= 95 * score.runs);
   }
 }

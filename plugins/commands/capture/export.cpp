@@ -16,12 +16,18 @@ Value steps_of(const Episode& episode, const Corpus& corpus) {
   auto messages = corpus.messages_of(episode);
   for (uint32_t at = episode.first_call; at <= episode.end_call; ++at) {
     for (; !messages.empty() && messages.front().next_call == at; messages = messages.subspan(1)) {
-      steps.push_back(make.object({{"role", make.string(messages.front().from_user ? "user" : "assistant")}, {"content", make[messages.front().text]}}));
+      steps.push_back(
+          make.object({{"role", make.string(messages.front().from_user ? "user" : "assistant")},
+                       {"content", make[messages.front().text]}}));
     }
     if (at < episode.end_call && corpus.calls[at].effect != Effect::decision) {
       const Call& call = corpus.calls[at];
-      steps.push_back(make.object({{"tool", make[call.tool]}, {"args", make[call.arguments]}, {"result", make[call.result]}, {"error", make[call.error]},
-                                   {"unanswered", call.result || call.error ? Value() : make.boolean(true)}}));
+      steps.push_back(
+          make.object({{"tool", make[call.tool]},
+                       {"args", make[call.arguments]},
+                       {"result", make[call.result]},
+                       {"error", make[call.error]},
+                       {"unanswered", call.result || call.error ? Value() : make.boolean(true)}}));
     }
   }
   return make.array(steps);
@@ -31,13 +37,20 @@ Value steps_of(const Episode& episode, const Corpus& corpus) {
 
 void export_episodes(const Services& services, const std::string& id) {
   const ValueTable make;
-  auto made = run_passes(services, id, {.passes = {"normalize"}}, {Episode::artifact, Call::artifact, Message::artifact}, make);
-  const Corpus corpus{make, rows_of<Episode>(made[Episode::artifact]), rows_of<Call>(made[Call::artifact]), rows_of<Message>(made[Message::artifact])};
+  auto made = run_passes(services, id, {.passes = {"normalize"}},
+                         {Episode::artifact, Call::artifact, Message::artifact}, make);
+  const Corpus corpus{make, rows_of<Episode>(made[Episode::artifact]),
+                      rows_of<Call>(made[Call::artifact]),
+                      rows_of<Message>(made[Message::artifact])};
   for (const Episode& episode : corpus.episodes) {
     services.stop_if_cancelled();
     const Value header = make[episode.header];
-    fmt::print("{}\n", to_json(make.object({{"episode_id", make[episode.name]}, {"task", header["task"]}, {"inputs", header["inputs"]}, {"meta", header["meta"]},
-                                            {"steps", steps_of(episode, corpus)}, {"outcome", make[episode.verdict]}})));
+    fmt::print("{}\n", to_json(make.object({{"episode_id", make[episode.name]},
+                                            {"task", header["task"]},
+                                            {"inputs", header["inputs"]},
+                                            {"meta", header["meta"]},
+                                            {"steps", steps_of(episode, corpus)},
+                                            {"outcome", make[episode.verdict]}})));
   }
 }
 

@@ -10,7 +10,9 @@
 namespace hame::capture {
 namespace {
 
-const char* status_of(const Capture& capture) { return capture.finished_at.empty() ? "open" : "finished"; }
+const char* status_of(const Capture& capture) {
+  return capture.finished_at.empty() ? "open" : "finished";
+}
 
 void confirm(const std::string& id, const std::string& sentence, bool json) {
   if (json) {
@@ -28,34 +30,40 @@ void list(const Services& services, bool json) {
   if (json) {
     const ValueTable make;
     print_json(make.array_of(captures, [&](const Capture& capture) {
-      return make.object({{"capture_id", make.string(capture.id)},
-                          {"status", make.string(status_of(capture))},
-                          {"episodes", make.number(capture.episodes)},
-                          {"events", make.number(capture.spool.end.events)},
-                          {"created_at", make.string(capture.created_at)},
-                          {"finished_at", capture.finished_at.empty() ? make.null() : make.string(capture.finished_at)}});
+      return make.object(
+          {{"capture_id", make.string(capture.id)},
+           {"status", make.string(status_of(capture))},
+           {"episodes", make.number(capture.episodes)},
+           {"events", make.number(capture.spool.end.events)},
+           {"created_at", make.string(capture.created_at)},
+           {"finished_at",
+            capture.finished_at.empty() ? make.null() : make.string(capture.finished_at)}});
     }));
   } else if (captures.empty()) {
     fmt::print("There are no captures yet. `hame capture import FILE --capture ID` makes one.\n");
   } else {
     TableRows rows{{"ID", "STATUS", "EPISODES", "EVENTS", "CREATED"}};
     for (const Capture& capture : captures) {
-      rows.push_back({capture.id, status_of(capture), std::to_string(capture.episodes), std::to_string(capture.spool.end.events), capture.created_at});
+      rows.push_back({capture.id, status_of(capture), std::to_string(capture.episodes),
+                      std::to_string(capture.spool.end.events), capture.created_at});
     }
     print_table(rows);
   }
 }
 
-void record_outcome(const Services& services, const std::string& id, const OutcomeOptions& options, bool json) {
+void record_outcome(const Services& services, const std::string& id, const OutcomeOptions& options,
+                    bool json) {
   const bool is_reward = options.verdict.empty();
   if (is_reward && !is_json_number(options.reward)) {
     throw UsageError("give --reward a number such as 1 or 0.5, or --verdict a word such as pass");
   }
   const ValueTable make;
-  const std::string payload = to_json(is_reward ? make.object({{"reward", make.parse(options.reward)}}) : make.object({{"verdict", make.string(options.verdict)}}));
+  const std::string payload =
+      to_json(is_reward ? make.object({{"reward", make.parse(options.reward)}})
+                        : make.object({{"verdict", make.string(options.verdict)}}));
   Store store(services);
   CaptureWriter writer(store, store.capture(id).id);
-  writer.amend(options.episode, {abi::borrow(is_reward ? event_kind::reward : event_kind::verdict), abi::borrow(payload)});
+  writer.amend(options.episode, {is_reward ? event_kind::reward : event_kind::verdict, payload});
   writer.commit();
   confirm(id, fmt::format("Recorded {} for {}.", payload, options.episode), json);
 }

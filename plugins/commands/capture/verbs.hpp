@@ -17,12 +17,14 @@ struct OutcomeOptions {
   std::string verdict;
 };
 
-void import_logs(const Services& services, const std::string& id, const ImportOptions& options, bool json);
+void import_logs(const Services& services, const std::string& id, const ImportOptions& options,
+                 bool json);
 void export_episodes(const Services& services, const std::string& id);
 void inspect(const Services& services, const std::string& id, const CompilerOptions& options);
 
 void list(const Services& services, bool json);
-void record_outcome(const Services& services, const std::string& id, const OutcomeOptions& options, bool json);
+void record_outcome(const Services& services, const std::string& id, const OutcomeOptions& options,
+                    bool json);
 void finish(const Services& services, const std::string& id, bool json);
 void verify(const Services& services, const std::string& id, bool json);
 

@@ -19,11 +19,13 @@ Value document(Value report, Value candidates, Value package) {
   for (const auto [key, value] : report.members()) {
     fields.emplace_back(key.text(), key.text() == "steps" ? Value() : value);
   }
-  fields.insert(fields.end(), {{"candidates", make.number(candidates.size())}, {"package", package}});
+  fields.insert(fields.end(),
+                {{"candidates", make.number(candidates.size())}, {"package", package}});
   return make.object(fields);
 }
 
-int compile(const Services& services, const std::string& id, const std::string& out, const CompilerOptions& options) {
+int compile(const Services& services, const std::string& id, const std::string& out,
+            const CompilerOptions& options) {
   const ValueTable table;
   // A pipeline that is cut short to look at a dump has no report.
   if (out.empty() && !options.dump_after.empty() && !options.json) {
@@ -42,7 +44,8 @@ int compile(const Services& services, const std::string& id, const std::string& 
     replace_file(out, made[package_artifact], 0666);
   }
   if (options.json) {
-    print_json(document(report, table.parse(made[evidence_artifact]), is_written ? table.string(out) : table.null()));
+    print_json(document(report, table.parse(made[evidence_artifact]),
+                        is_written ? table.string(out) : table.null()));
   } else {
     print_report(report, id, options, is_written ? out : "");
   }
@@ -54,10 +57,12 @@ struct CompileCommand {
     CLI::App app(summary, "hame compile");
     std::string id;
     std::string out;
-    CompilerOptions options{.passes = {"normalize", "lineage", "candidates", "consolidate", "staticize", "residualize", "verify", "package"}};
+    CompilerOptions options{.passes = {"normalize", "lineage", "candidates", "consolidate",
+                                       "staticize", "residualize", "verify", "package"}};
     app.add_option("ID", id, "The capture")->required();
     app.add_option("-n,--name", options.name, "The package's name")->capture_default_str();
-    app.add_option("-o,--out", out, "Where to write the package; with none, only the report is shown");
+    app.add_option("-o,--out", out,
+                   "Where to write the package; with none, only the report is shown");
     add_compiler_flags(app, options);
     int code = HAME_OK;
     app.callback([&] { code = compile(services, id, out, options); });

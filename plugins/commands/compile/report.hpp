@@ -6,6 +6,7 @@
 namespace hame::compile {
 
 // `written` is the package's path, or "".
-void print_report(Value report, const std::string& capture, const CompilerOptions& options, const std::string& written);
+void print_report(Value report, const std::string& capture, const CompilerOptions& options,
+                  const std::string& written);
 
 }  // namespace hame::compile

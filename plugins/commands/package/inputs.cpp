@@ -10,7 +10,8 @@
 namespace hame::package {
 namespace {
 
-Value read_as(std::string_view type, const std::string& name, const std::string& text, Values make) {
+Value read_as(std::string_view type, const std::string& name, const std::string& text,
+              Values make) {
   const Value string = make.try_parse(to_json(make.string(text)));
   if (!string) {
     throw UsageError(fmt::format("--input {} is not UTF-8 text", name));
@@ -19,8 +20,11 @@ Value read_as(std::string_view type, const std::string& name, const std::string&
   if (type == "string" || (type.empty() && !json)) {
     return string;
   }
-  if (!type.empty() && (!json || (type_name(json) != type && !(type == "number" && json.is_number())))) {
-    throw UsageError(fmt::format("--input {}={}: the package declares this input's type as {}; write it as JSON does", name, text, type));
+  if (!type.empty() &&
+      (!json || (type_name(json) != type && !(type == "number" && json.is_number())))) {
+    throw UsageError(fmt::format(
+        "--input {}={}: the package declares this input's type as {}; write it as JSON does", name,
+        text, type));
   }
   return json;
 }
@@ -43,7 +47,8 @@ void seed_inputs(const GivenInputs& given, const Procedure& procedure, Blackboar
   for (const auto& [name, text] : given) {
     const Slot slot = procedure.names.find(name);
     const auto declared = std::ranges::find(procedure.inputs, slot, &Input::slot);
-    board.set(slot, read_as(declared == procedure.inputs.end() ? "string" : declared->type, name, text, procedure.values));
+    board.set(slot, read_as(declared == procedure.inputs.end() ? "string" : declared->type, name,
+                            text, procedure.values));
   }
   std::vector<std::string> missing;
   for (const Input& input : procedure.inputs) {

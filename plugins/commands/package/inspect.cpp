@@ -14,7 +14,9 @@ std::vector<std::string> tools_that_read(const Package& package, bool only_read)
   const bool is_declared = package.manifest["source"]["compiler"].text() != "jdsl-compiler";
   std::vector<std::string> tools;
   for (const std::string& name : package.capabilities()) {
-    const auto says_read_only = [&](Value tool) { return tool["logical_id"].text() == name && tool["effects"]["read_only"].is_true(); };
+    const auto says_read_only = [&](Value tool) {
+      return tool["logical_id"].text() == name && tool["effects"]["read_only"].is_true();
+    };
     if ((is_declared && std::ranges::any_of(package.tools.items(), says_read_only)) == only_read) {
       tools.push_back(name);
     }
@@ -25,16 +27,22 @@ std::vector<std::string> tools_that_read(const Package& package, bool only_read)
 std::vector<std::string> inputs_in_words(const Package& package) {
   std::vector<std::string> inputs;
   for (const Input& input : package.procedure.inputs) {
-    const std::string need = input.fallback ? ", default " + to_json(input.fallback) : input.required ? "" : ", optional";
-    inputs.push_back(fmt::format("{} ({}{})", package.procedure.names[input.slot], input.type.empty() ? "any" : input.type, need));
+    const std::string need = input.fallback   ? ", default " + to_json(input.fallback)
+                             : input.required ? ""
+                                              : ", optional";
+    inputs.push_back(fmt::format("{} ({}{})", package.procedure.names[input.slot],
+                                 input.type.empty() ? "any" : input.type, need));
   }
   if (inputs.empty()) {
-    std::ranges::transform(package.manifest["source"]["inputs"].items(), std::back_inserter(inputs), &Value::str);
+    std::ranges::transform(package.manifest["source"]["inputs"].items(),
+                           std::back_inserter(inputs), &Value::str);
   }
   return inputs;
 }
 
-std::string listed(const std::vector<std::string>& names) { return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", ")); }
+std::string listed(const std::vector<std::string>& names) {
+  return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
+}
 
 }  // namespace
 
@@ -58,12 +66,16 @@ int inspect(const std::string& path, bool json) {
                             {"signatures", procedure["signatures"]}}));
     return HAME_OK;
   }
-  const std::string reproduced = fmt::format("; it reproduces {} of {} successful episodes", checked["episodes_reproduced"].text(), checked["successful_episodes"].text());
-  print_table({{"Package", fmt::format("{} {}", manifest["name"].text(), manifest["version"].text())},
-               {"Verification", std::string(package.verification_status()) + (checked["episodes_reproduced"] ? reproduced : "")},
-               {"Inputs", listed(inputs_in_words(package))},
-               {"Reads", listed(tools_that_read(package, true))},
-               {"Writes", listed(tools_that_read(package, false))}});
+  const std::string reproduced =
+      fmt::format("; it reproduces {} of {} successful episodes",
+                  checked["episodes_reproduced"].text(), checked["successful_episodes"].text());
+  print_table(
+      {{"Package", fmt::format("{} {}", manifest["name"].text(), manifest["version"].text())},
+       {"Verification", std::string(package.verification_status()) +
+                            (checked["episodes_reproduced"] ? reproduced : "")},
+       {"Inputs", listed(inputs_in_words(package))},
+       {"Reads", listed(tools_that_read(package, true))},
+       {"Writes", listed(tools_that_read(package, false))}});
   fmt::print("\n{}", package.listing());
   return HAME_OK;
 }
@@ -73,16 +85,24 @@ int verify(const std::string& path, bool json) {
   const Package package = read_package(path, make);
   refuse_if_failed(package, path);
   if (json) {
-    print_json(make.object({{"ok", make.boolean(true)}, {"name", package.manifest["name"]}, {"status", make.string(package.verification_status())}}));
+    print_json(make.object({{"ok", make.boolean(true)},
+                            {"name", package.manifest["name"]},
+                            {"status", make.string(package.verification_status())}}));
   } else {
-    fmt::print("{}: the digests match, the procedure is well formed, and its verification status is {}.\n", path, printable(package.verification_status()));
+    fmt::print(
+        "{}: the digests match, the procedure is well formed, and its verification status is "
+        "{}.\n",
+        path, printable(package.verification_status()));
   }
   return HAME_OK;
 }
 
 void refuse_if_failed(const Package& package, const std::string& path) {
   if (package.verification_status() == "failed") {
-    throw Error(fmt::format("{}: its manifest says that verification failed, so it does not run; compile its episodes again", path));
+    throw Error(
+        fmt::format("{}: its manifest says that verification failed, so it does not run; compile "
+                    "its episodes again",
+                    path));
   }
 }
 

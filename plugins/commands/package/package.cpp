@@ -15,22 +15,32 @@ struct PackageCommand {
     std::string path;
     bool json = false;
     int code = HAME_OK;
-    const auto add_verb = [&](const char* name, const char* help, const std::function<int()>& work) -> CLI::App& {
+    const auto add_verb = [&](const char* name, const char* help,
+                              const std::function<int()>& work) -> CLI::App& {
       CLI::App& verb = *app.add_subcommand(name, help)->callback([&code, work] { code = work(); });
-      verb.add_option("PACKAGE", path, "A .jdsl file, or a folder with the same files")->required();
+      verb.add_option("PACKAGE", path, "A .jdsl file, or a folder with the same files")
+          ->required();
       add_json_flag(verb, json);
       return verb;
     };
-    add_verb("inspect", "Show the procedure, with each step's evidence", [&] { return inspect(path, json); });
-    add_verb("verify", "Check the digests, the structure and the verification status", [&] { return verify(path, json); });
+    add_verb("inspect", "Show the procedure, with each step's evidence",
+             [&] { return inspect(path, json); });
+    add_verb("verify", "Check the digests, the structure and the verification status",
+             [&] { return verify(path, json); });
 
     RunOptions options;
-    CLI::App& run_verb = add_verb("run", "Run the procedure", [&] { return package::run(services, path, options, json); });
-    run_verb.add_option("-t,--tools", options.tools, "A Python file that defines TOOLS, and perhaps PREDICATES");
-    run_verb.add_option("-i,--input", options.inputs, "A run input")->type_name("NAME=VALUE")->allow_extra_args(false);
-    run_verb.add_option("-m,--model", options.model.id, "The model that answers the procedure's questions");
+    CLI::App& run_verb = add_verb("run", "Run the procedure",
+                                  [&] { return package::run(services, path, options, json); });
+    run_verb.add_option("-t,--tools", options.tools,
+                        "A Python file that defines TOOLS, and perhaps PREDICATES");
+    run_verb.add_option("-i,--input", options.inputs, "A run input")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+    run_verb.add_option("-m,--model", options.model.id,
+                        "The model that answers the procedure's questions");
     run_verb.add_option("--model-url", options.model.url, "The model server's base URL");
-    run_verb.add_option("--model-plugin", options.model.plugin, "The plugin that speaks to it")->capture_default_str();
+    run_verb.add_option("--model-plugin", options.model.plugin, "The plugin that speaks to it")
+        ->capture_default_str();
     run_command_line(app, arguments);
     return code;
   }

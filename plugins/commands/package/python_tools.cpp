@@ -23,18 +23,22 @@ PythonTools::PythonTools(const Services& services, const std::string& path, Valu
 
 ModelTool PythonTools::describe(const std::string& tool) {
   const Value described = request("describe", tool, {}).value;
-  return {tool, described["description"].str(), described ? to_json(described["schema"]) : R"({"type":"object"})"};
+  return {tool, described["description"].str(),
+          described ? to_json(described["schema"]) : R"({"type":"object"})"};
 }
 
 Reply PythonTools::request(std::string_view kind, const std::string& name, Value arguments) {
-  worker_.write_line(to_json(values_.object({{"kind", values_.string(kind)}, {"name", values_.string(name)}, {"arguments", arguments}})));
+  worker_.write_line(to_json(values_.object({{"kind", values_.string(kind)},
+                                             {"name", values_.string(name)},
+                                             {"arguments", arguments}})));
   return receive(name);
 }
 
 Reply PythonTools::receive(const std::string& waiting_for) {
   const auto line = worker_.read_line();
   if (!line) {
-    return Reply::abort(fmt::format("the Python process ended while it was running {}", waiting_for));
+    return Reply::abort(
+        fmt::format("the Python process ended while it was running {}", waiting_for));
   }
   const Value reply = values_.parse(*line);
   return reply["error"] ? Reply::failure(reply["error"].str()) : Reply::of(reply["value"]);

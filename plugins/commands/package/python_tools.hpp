@@ -17,7 +17,9 @@ class PythonTools {
 
   // One that raises gives a failure. If the worker itself dies, the reply is an abort.
   Reply call(const std::string& tool, Value arguments) { return request("tool", tool, arguments); }
-  Reply test(const std::string& predicate, Value arguments) { return request("predicate", predicate, arguments); }
+  Reply test(const std::string& predicate, Value arguments) {
+    return request("predicate", predicate, arguments);
+  }
 
   ModelTool describe(const std::string& tool);
 

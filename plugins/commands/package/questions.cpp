@@ -22,7 +22,9 @@ constexpr std::string_view second_try_text =
     ;
 
 Value rows_of(const Signature& signature, const Blackboard& board) {
-  return signature.purpose && signature.purpose->rows ? evaluate(*signature.purpose->rows, board).decoded() : Value();
+  return signature.purpose && signature.purpose->rows
+             ? evaluate(*signature.purpose->rows, board).decoded()
+             : Value();
 }
 
 // A missing value removes the key.
@@ -42,7 +44,8 @@ Value schema_for(const Signature& signature, Value rows) {
   }
   const Value last = rows.values().number(static_cast<int64_t>(rows.size()) - 1);
   const Value items = signature.schema["items"];
-  return items ? with(signature.schema, "items", with(items, "maximum", last)) : with(signature.schema, "maximum", last);
+  return items ? with(signature.schema, "items", with(items, "maximum", last))
+               : with(signature.schema, "maximum", last);
 }
 
 // Servers constrain only objects, and the strict ones do not know `uniqueItems`.
@@ -58,7 +61,8 @@ Value wrapped(Value schema) {
 Value read_answer(std::string_view reply, Value schema, std::string_view name) {
   const Values make = schema.values();
   std::string_view text = trim(reply);
-  if (text.starts_with("```") && text.ends_with("```") && text.find('\n') != std::string_view::npos) {
+  if (text.starts_with("```") && text.ends_with("```") &&
+      text.find('\n') != std::string_view::npos) {
     text = trim(text.substr(text.find('\n')), "` \r\n");
   }
   const std::string_view type = schema["type"].text();
@@ -68,14 +72,16 @@ Value read_answer(std::string_view reply, Value schema, std::string_view name) {
   }
   if (const std::string word = lower(trim(text, ".")); type == "boolean") {
     const bool is_yes = word == "true" || word == "yes" || word == "1";
-    return is_yes || word == "false" || word == "no" || word == "0" ? make.boolean(is_yes) : make.string(text);
+    return is_yes || word == "false" || word == "no" || word == "0" ? make.boolean(is_yes)
+                                                                    : make.string(text);
   }
   return json && (type != "string" || json.is_string()) ? json : make.string(text);
 }
 
 // Servers allow only letters, digits, `_` and `-` in a tool's name.
 std::string wire_name(std::string name) {
-  std::ranges::replace_if(name, [](char c) { return !is_digit(c) && !is_lower(c) && !is_upper(c) && c != '-'; }, '_');
+  std::ranges::replace_if(
+      name, [](char c) { return !is_digit(c) && !is_lower(c) && !is_upper(c) && c != '-'; }, '_');
   return name;
 }
 
@@ -84,26 +90,35 @@ std::string wire_name(std::string name) {
 Reply Questioner::predict(const Signature& signature, const Blackboard& board) {
   const Value rows = rows_of(signature, board);
   if (rows && rows.size() == 0) {
-    return signature.schema["items"] ? Reply::of(board.values().array({})) : Reply::handoff("there is no row to choose");
+    return signature.schema["items"] ? Reply::of(board.values().array({}))
+                                     : Reply::handoff("there is no row to choose");
   }
   const Value schema = schema_for(signature, rows);
   const std::string& name = procedure_.names[signature.output];
-  ModelRequest request = start(signature, board, fmt::format(fmt::runtime(answer_form_text), fmt::arg("schema", to_json(schema))));
+  ModelRequest request =
+      start(signature, board,
+            fmt::format(fmt::runtime(answer_form_text), fmt::arg("schema", to_json(schema))));
   request.schema = to_json(wrapped(schema));
   for (bool is_last = false;; is_last = true) {
     const Value answer = read_answer(take_turn(request).text, schema, name);
-    const std::string fault = answer.is_string() && trim(answer.text()).empty() ? "It is blank." : violation(schema, answer);
+    const std::string fault = answer.is_string() && trim(answer.text()).empty()
+                                  ? "It is blank."
+                                  : violation(schema, answer);
     if (fault.empty()) {
       return Reply::of(answer);
     }
     if (is_last) {
-      return Reply::failure(fmt::format("the model's answer for `{}` was {:.200} on the second try: {}", name, to_json(answer), fault));
+      return Reply::failure(
+          fmt::format("the model's answer for `{}` was {:.200} on the second try: {}", name,
+                      to_json(answer), fault));
     }
-    request.messages.push_back({"user", fmt::format(fmt::runtime(second_try_text), fmt::arg("fault", fault))});
+    request.messages.push_back(
+        {"user", fmt::format(fmt::runtime(second_try_text), fmt::arg("fault", fault))});
   }
 }
 
-Reply Questioner::react(const Signature& signature, int64_t max_steps, const Blackboard& board, PythonTools& tools) {
+Reply Questioner::react(const Signature& signature, int64_t max_steps, const Blackboard& board,
+                        PythonTools& tools) {
   const Values make = board.values();
   ModelRequest request = start(signature, board, "");
   for (const std::string& tool : signature.tools) {
@@ -112,24 +127,31 @@ Reply Questioner::react(const Signature& signature, int64_t max_steps, const Bla
   for (int64_t step = 0; step < max_steps; ++step) {
     const ModelMessage turn = take_turn(request);
     if (turn.tool_calls.empty()) {
-      return trim(turn.text).empty() ? Reply::failure("the model's answer was blank") : Reply::of(make.string(trim(turn.text)));
+      return trim(turn.text).empty() ? Reply::failure("the model's answer was blank")
+                                     : Reply::of(make.string(trim(turn.text)));
     }
     for (const ModelToolCall& call : turn.tool_calls) {
       const auto tool = std::ranges::find(signature.tools, wire_name(call.name), wire_name);
       const Value arguments = make.try_parse(trim(call.arguments).empty() ? "{}" : call.arguments);
       Reply reply = tool == signature.tools.end() ? Reply::failure("there is no such tool")
-                    : arguments.is_object()       ? tools.call(*tool, arguments)
-                                                  : Reply::failure("the arguments are not a JSON object");
+                    : arguments.is_object()
+                        ? tools.call(*tool, arguments)
+                        : Reply::failure("the arguments are not a JSON object");
       if (reply.type == Reply::Type::abort) {
         return reply;
       }
-      request.messages.push_back({"tool", reply.type == Reply::Type::value ? to_text(reply.value) : "error: " + reply.reason, {}, call.id});
+      request.messages.push_back(
+          {"tool",
+           reply.type == Reply::Type::value ? to_text(reply.value) : "error: " + reply.reason,
+           {},
+           call.id});
     }
   }
   return Reply::failure(fmt::format("the model had not finished after {} turns", max_steps));
 }
 
-ModelRequest Questioner::start(const Signature& signature, const Blackboard& board, const std::string& form) const {
+ModelRequest Questioner::start(const Signature& signature, const Blackboard& board,
+                               const std::string& form) const {
   const Value rows = rows_of(signature, board);
   std::string shown;
   for (const auto& [name, slot] : signature.inputs) {
@@ -144,7 +166,9 @@ ModelRequest Questioner::start(const Signature& signature, const Blackboard& boa
   if (!signature.system.empty()) {
     request.messages.push_back({"system", signature.system});
   }
-  const std::string question = fmt::format(fmt::runtime(question_text), fmt::arg("instruction", signature.instruction), fmt::arg("shown", shown), fmt::arg("form", form));
+  const std::string question =
+      fmt::format(fmt::runtime(question_text), fmt::arg("instruction", signature.instruction),
+                  fmt::arg("shown", shown), fmt::arg("form", form));
   request.messages.push_back({"user", std::string(trim(question))});
   return request;
 }

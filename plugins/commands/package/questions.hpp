@@ -8,18 +8,21 @@ namespace hame::package {
 
 class Questioner {
  public:
-  Questioner(const Services& services, ModelChoice model, const Procedure& procedure) : services_(services), model_(std::move(model)), procedure_(procedure) {}
+  Questioner(const Services& services, ModelChoice model, const Procedure& procedure)
+      : services_(services), model_(std::move(model)), procedure_(procedure) {}
 
   // One answer that fits the schema, with a second try if the first does not.
   Reply predict(const Signature& signature, const Blackboard& board);
 
   // Lets the model call the signature's tools, for up to `max_steps` turns.
-  Reply react(const Signature& signature, int64_t max_steps, const Blackboard& board, PythonTools& tools);
+  Reply react(const Signature& signature, int64_t max_steps, const Blackboard& board,
+              PythonTools& tools);
 
   size_t model_calls() const { return model_calls_; }
 
  private:
-  ModelRequest start(const Signature& signature, const Blackboard& board, const std::string& form) const;
+  ModelRequest start(const Signature& signature, const Blackboard& board,
+                     const std::string& form) const;
   const ModelMessage& take_turn(ModelRequest& request);
 
   Services services_;

@@ -20,12 +20,17 @@ Reply aborting_on_error(Work work) {
 class LiveWorld : public World {
  public:
   LiveWorld(const Services& services, const Package& package, const RunOptions& options)
-      : procedure_(package.procedure), has_model_(!options.model.id.empty()), questioner_(services, options.model, procedure_), services_(services) {
+      : procedure_(package.procedure),
+        has_model_(!options.model.id.empty()),
+        questioner_(services, options.model, procedure_),
+        services_(services) {
     if (!options.tools.empty()) {
       tools_ = std::make_unique<PythonTools>(services, options.tools, procedure_.values);
     }
-    require_bound("TOOLS", package.capabilities(), tools_ ? tools_->tools() : std::set<std::string>(), options.tools);
-    require_bound("PREDICATES", predicates_of(procedure_), tools_ ? tools_->predicates() : std::set<std::string>(), options.tools);
+    require_bound("TOOLS", package.capabilities(),
+                  tools_ ? tools_->tools() : std::set<std::string>(), options.tools);
+    require_bound("PREDICATES", predicates_of(procedure_),
+                  tools_ ? tools_->predicates() : std::set<std::string>(), options.tools);
   }
 
   Reply call(const Node& action, Value arguments, const Blackboard&) override {
@@ -35,7 +40,9 @@ class LiveWorld : public World {
       services_.stop_if_cancelled();
       return tools_->call(tool, arguments);
     });
-    calls.push_back(make.object({{"tool", make.string(tool)}, {"args", arguments}, {"error", reply.value ? Value() : make.string(reply.reason)}}));
+    calls.push_back(make.object({{"tool", make.string(tool)},
+                                 {"args", arguments},
+                                 {"error", reply.value ? Value() : make.string(reply.reason)}}));
     return reply;
   }
 
@@ -45,17 +52,23 @@ class LiveWorld : public World {
     if (!reply.value) {
       return Reply::abort(fmt::format("the predicate {} failed: {}", predicate, reply.reason));
     }
-    return reply.value.is_true() ? reply : Reply::failure(fmt::format("the predicate {} does not hold", predicate));
+    return reply.value.is_true()
+               ? reply
+               : Reply::failure(fmt::format("the predicate {} does not hold", predicate));
   }
 
   Reply ask(const Node& node, const Blackboard& board) override {
     const Ask& question = *node.as<Ask>();
     const Signature& signature = procedure_.signatures.at(question.signature);
     if (!has_model_) {
-      const std::string reason = fmt::format("`{}` takes a model; pass --model ID", procedure_.names[signature.output]);
+      const std::string reason =
+          fmt::format("`{}` takes a model; pass --model ID", procedure_.names[signature.output]);
       return signature.purpose ? Reply::handoff(reason) : Reply::abort(reason);
     }
-    return aborting_on_error([&] { return signature.is_react ? questioner_.react(signature, question.max_steps, board, *tools_) : questioner_.predict(signature, board); });
+    return aborting_on_error([&] {
+      return signature.is_react ? questioner_.react(signature, question.max_steps, board, *tools_)
+                                : questioner_.predict(signature, board);
+    });
   }
 
   size_t model_calls() const { return questioner_.model_calls(); }
@@ -63,11 +76,15 @@ class LiveWorld : public World {
   std::vector<Value> calls;
 
  private:
-  static void require_bound(const char* table, std::set<std::string> needed, const std::set<std::string>& bound, const std::string& file) {
+  static void require_bound(const char* table, std::set<std::string> needed,
+                            const std::set<std::string>& bound, const std::string& file) {
     std::erase_if(needed, [&](const std::string& name) { return bound.contains(name); });
     if (!needed.empty()) {
-      const std::string fix = file.empty() ? fmt::format("pass --tools FILE.py, with them in its {}", table) : fmt::format("add them to {} in {}", table, file);
-      throw Error(printable(fmt::format("missing capabilities: {}; {}", fmt::join(needed, ", "), fix)));
+      const std::string fix = file.empty()
+                                  ? fmt::format("pass --tools FILE.py, with them in its {}", table)
+                                  : fmt::format("add them to {} in {}", table, file);
+      throw Error(
+          printable(fmt::format("missing capabilities: {}; {}", fmt::join(needed, ", "), fix)));
     }
   }
 
@@ -87,10 +104,12 @@ struct Outcome {
   size_t model_calls = 0;
 };
 
-Outcome load_and_run(const Services& services, const std::string& path, RunOptions options, Values values) {
+Outcome load_and_run(const Services& services, const std::string& path, RunOptions options,
+                     Values values) {
   const GivenInputs given = split_inputs(options.inputs);
   const auto given_names = given | std::views::keys;
-  const Package package = read_package(path, values, std::vector(given_names.begin(), given_names.end()));
+  const Package package =
+      read_package(path, values, std::vector(given_names.begin(), given_names.end()));
   refuse_if_failed(package, path);
   const Procedure& procedure = package.procedure;
   if (options.model.id.empty() && package.manifest["model_id"].is_string()) {
@@ -103,7 +122,8 @@ Outcome load_and_run(const Services& services, const std::string& path, RunOptio
   Blackboard board(values);
   seed_inputs(given, procedure, board);
   const RunResult result = hame::run(procedure, world, board);
-  Outcome outcome{result.status, result.reason, result.node ? result.node->id : "", {}, world.calls, world.model_calls()};
+  Outcome outcome{result.status, result.reason,      result.node ? result.node->id : "", {},
+                  world.calls,   world.model_calls()};
   for (Slot slot = 0; slot < procedure.names.size(); ++slot) {
     if (board[slot]) {
       outcome.blackboard.emplace_back(values.string(procedure.names[slot]).text(), board[slot]);
@@ -115,7 +135,9 @@ Outcome load_and_run(const Services& services, const std::string& path, RunOptio
 void print(const Outcome& outcome, bool json, Values make) {
   constexpr std::array statuses{"success", "failure", "handoff"};
   const char* status = statuses.at(static_cast<size_t>(outcome.status));
-  const auto if_any = [&](const std::string& text) { return text.empty() ? Value() : make.string(text); };
+  const auto if_any = [&](const std::string& text) {
+    return text.empty() ? Value() : make.string(text);
+  };
   if (json) {
     print_json(make.object({{"status", make.string(status)},
                             {"reason", if_any(outcome.reason)},
@@ -127,7 +149,9 @@ void print(const Outcome& outcome, bool json, Values make) {
   }
   fmt::print("Calls:{}\n", outcome.calls.empty() ? " none" : "");
   for (const Value call : outcome.calls) {
-    fmt::print("  {}\n", printable(fmt::format("{} {}{}{}", call["tool"].text(), to_json(call["args"]), call["error"] ? "  failed: " : "", call["error"].text())));
+    fmt::print("  {}\n",
+               printable(fmt::format("{} {}{}{}", call["tool"].text(), to_json(call["args"]),
+                                     call["error"] ? "  failed: " : "", call["error"].text())));
   }
   TableRows rows;
   for (const auto& [name, value] : outcome.blackboard) {
@@ -135,7 +159,8 @@ void print(const Outcome& outcome, bool json, Values make) {
   }
   fmt::print("Blackboard:{}\n", rows.empty() ? " empty" : "");
   print_table(rows, "  ");
-  fmt::print("Status: {}{}{}\n", status, outcome.reason.empty() ? "" : ": ", printable(outcome.reason));
+  fmt::print("Status: {}{}{}\n", status, outcome.reason.empty() ? "" : ": ",
+             printable(outcome.reason));
 }
 
 }  // namespace

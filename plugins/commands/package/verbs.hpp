@@ -1,4 +1,5 @@
-// What each verb of `hame package` does, once its command line is parsed. Each gives the exit code.
+// What each verb of `hame package` does, once its command line is parsed. Each gives the exit
+// code.
 #pragma once
 
 #include <hame/archive/package.hpp>

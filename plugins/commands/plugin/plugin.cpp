@@ -14,8 +14,11 @@ void list_plugins(const Services& services, bool json) {
   if (json) {
     const ValueTable make;
     print_json(make.array_of(plugins, [&](const PluginInfo& plugin) {
-      return make.object({{"kind", make.string(plugin.kind)}, {"name", make.string(plugin.name)}, {"version", make.string(plugin.version)},
-                          {"path", make.string(plugin.path)}, {"summary", make.string(plugin.summary)}});
+      return make.object({{"kind", make.string(plugin.kind)},
+                          {"name", make.string(plugin.name)},
+                          {"version", make.string(plugin.version)},
+                          {"path", make.string(plugin.path)},
+                          {"summary", make.string(plugin.summary)}});
     }));
     return;
   }
@@ -31,7 +34,11 @@ struct PluginCommand {
     CLI::App app(summary, "hame plugin");
     app.require_subcommand(1);
     bool json = false;
-    add_json_flag(*app.add_subcommand("list", "Each plugin's kind, name, version and path")->callback([&] { list_plugins(services, json); }), json);
+    add_json_flag(
+        *app.add_subcommand("list", "Each plugin's kind, name, version and path")->callback([&] {
+          list_plugins(services, json);
+        }),
+        json);
     run_command_line(app, arguments);
     return HAME_OK;
   }

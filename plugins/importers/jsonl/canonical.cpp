@@ -11,7 +11,8 @@ namespace hame::jsonl {
 
 void CanonicalEvents::add(Value event, std::string_view line) {
   const Values make = event.values();
-  const Value payload = event["payload"] && !event["payload"].is_null() ? event["payload"] : make.object({});
+  const Value payload =
+      event["payload"] && !event["payload"].is_null() ? event["payload"] : make.object({});
   const std::string kind = event["kind"].str();
   if (kind.empty() || event["episode_id"].text().empty() || !payload.is_object()) {
     throw Error("an event needs a `kind`, an `episode_id`, and an object as its `payload`");
@@ -27,18 +28,24 @@ void CanonicalEvents::add(Value event, std::string_view line) {
   const auto is_repeat = [&](const NewEvent& earlier) { return !id.empty() && earlier.id == id; };
   if (is_new) {
     episodes_.push_back({name, key});
-  } else if (const Episode& earlier = episodes_[latest->second]; kind == event_kind::episode_started && earlier.has_finished && std::ranges::none_of(earlier.events, is_repeat)) {
+  } else if (const Episode& earlier = episodes_[latest->second];
+             kind == event_kind::episode_started && earlier.has_finished &&
+             std::ranges::none_of(earlier.events, is_repeat)) {
     // Another episode under the same id.
     episodes_.push_back({name, earlier.origin + "\n"});
     latest->second = episodes_.size() - 1;
   }
   std::vector<Values::Field> details;
-  for (const char* field : {"sequence", "timestamp", "actor", "source", "state_before_ref", "state_after_ref"}) {
+  for (const char* field :
+       {"sequence", "timestamp", "actor", "source", "state_before_ref", "state_after_ref"}) {
     details.emplace_back(field, event[field].is_null() ? Value() : event[field]);
   }
   Episode& episode = episodes_[latest->second];
   episode.has_finished = episode.has_finished || kind == event_kind::episode_finished;
-  episode.events.push_back({kind, to_json(payload), id, event["parent_event_id"].is_null() ? "" : event["parent_event_id"].str(), to_json(make.object(details))});
+  episode.events.push_back(
+      {kind, to_json(payload), id,
+       event["parent_event_id"].is_null() ? "" : event["parent_event_id"].str(),
+       to_json(make.object(details))});
 }
 
 // jdsl's hash is of the line as jdsl spelled it, so a line that is spelled otherwise has no check.
@@ -47,8 +54,12 @@ void CanonicalEvents::check_hash(Value event, std::string_view line) {
   const std::string member = fmt::format(R"("event_hash":"{}",)", hash);
   const size_t at = line.find(member);
   if (hash.starts_with("sha256:") && at != std::string_view::npos &&
-      "sha256:" + hasher_.add(line.substr(0, at)).add(line.substr(at + member.size())).finish() != hash) {
-    throw Error(fmt::format("event {} does not match its hash, so it was edited; restore it, or remove its `event_hash` to import it as it is", to_json(event["event_id"])));
+      "sha256:" + hasher_.add(line.substr(0, at)).add(line.substr(at + member.size())).finish() !=
+          hash) {
+    throw Error(
+        fmt::format("event {} does not match its hash, so it was edited; restore it, or remove "
+                    "its `event_hash` to import it as it is",
+                    to_json(event["event_id"])));
   }
 }
 

@@ -19,7 +19,8 @@ Value parse_record(std::string_view line, Values values) {
   try {
     record = values.parse(line);
   } catch (const Error& error) {
-    throw Error(fmt::format("not JSON: {}; each line must be one whole JSON object", error.what()));
+    throw Error(
+        fmt::format("not JSON: {}; each line must be one whole JSON object", error.what()));
   }
   if (!record.is_object()) {
     throw Error("each line must be a JSON object; `jq -c '.[]'` turns an array into lines");
@@ -29,7 +30,9 @@ Value parse_record(std::string_view line, Values values) {
 
 struct Jsonl {
   static bool recognises(std::string_view head) {
-    return trim(without_bom(head)).starts_with('{') && (head.find("\"episode_id\"") != std::string_view::npos || head.find("\"steps\"") != std::string_view::npos);
+    return trim(without_bom(head)).starts_with('{') &&
+           (head.find("\"episode_id\"") != std::string_view::npos ||
+            head.find("\"steps\"") != std::string_view::npos);
   }
 
   static void read(const Services& services, const std::string& path, const ImportTarget& target) {

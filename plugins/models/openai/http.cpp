@@ -19,13 +19,16 @@ size_t receive(const char* data, size_t, size_t size, std::string* body) {
   return body->size() > largest_response ? 0 : size;
 }
 
-int is_cancelled(const Services* services, curl_off_t, curl_off_t, curl_off_t, curl_off_t) { return services->cancelled() ? 1 : 0; }
+int is_cancelled(const Services* services, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+  return services->cancelled() ? 1 : 0;
+}
 
 bool may_pass(CURLcode code, long status) {
   if (code == CURLE_OK) {
     return status == 408 || status == 429 || status >= 500;
   }
-  return code == CURLE_OPERATION_TIMEDOUT || code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR || code == CURLE_PARTIAL_FILE;
+  return code == CURLE_OPERATION_TIMEDOUT || code == CURLE_GOT_NOTHING ||
+         code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR || code == CURLE_PARTIAL_FILE;
 }
 
 void wait(const Services& services, std::chrono::milliseconds time) {
@@ -39,7 +42,9 @@ void wait(const Services& services, std::chrono::milliseconds time) {
 
 Response post(const Services& services, const Server& server, const std::string& json) {
   const std::unique_ptr<CURL, void (*)(CURL*)> handle(curl_easy_init(), curl_easy_cleanup);
-  const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(curl_slist_append(curl_slist_append(nullptr, "Content-Type: application/json"), "Expect:"), curl_slist_free_all);
+  const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(
+      curl_slist_append(curl_slist_append(nullptr, "Content-Type: application/json"), "Expect:"),
+      curl_slist_free_all);
   CURL* curl = handle.get();
   if (!server.key.empty()) {
     curl_slist_append(headers.get(), ("Authorization: Bearer " + server.key).c_str());
@@ -66,13 +71,15 @@ Response post(const Services& services, const Server& server, const std::string&
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
     if (attempt >= server.attempts || !may_pass(code, response.status)) {
       if (code != CURLE_OK) {
-        throw Error(fmt::format("the model server at {} did not answer: {}", server.url, curl_easy_strerror(code)));
+        throw Error(fmt::format("the model server at {} did not answer: {}", server.url,
+                                curl_easy_strerror(code)));
       }
       return response;
     }
     curl_off_t asked_seconds = 0;
     curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &asked_seconds);
-    wait(services, std::clamp<std::chrono::milliseconds>(std::chrono::seconds(asked_seconds), backoff, longest_wait));
+    wait(services, std::clamp<std::chrono::milliseconds>(std::chrono::seconds(asked_seconds),
+                                                         backoff, longest_wait));
   }
 }
 

@@ -56,27 +56,35 @@ std::vector<Row> count(const PassContext& pass) {
   for (const Candidate& each : pass.rows<Candidate>()) {
     const bool has_failed = episodes[each.episode].outcome == Outcome::failed;
     const bool is_unexplained = each.claim == Claim::semantic;
-    Answers& answers = topics[{is_unexplained ? Claim::dataflow : each.claim, each.tool, each.detail}];
+    Answers& answers =
+        topics[{is_unexplained ? Claim::dataflow : each.claim, each.tool, each.detail}];
     answers.applicable.add(each.episode, has_failed);
     answers.by_answer[{each.claim, is_unexplained ? 0 : each.other}].add(each.episode, has_failed);
     if (is_unexplained && !has_failed) {
       const ValueId before = std::exchange(answers.unexplained_value, each.other);
-      answers.unexplained_varies = answers.unexplained_varies || !each.detail || (before && before != each.other);
+      answers.unexplained_varies =
+          answers.unexplained_varies || !each.detail || (before && before != each.other);
     }
   }
   std::vector<Row> rows;
   for (const auto& [topic, answers] : topics) {
     for (const auto& [answer, tally] : answers.by_answer) {
       // An argument that never changes takes no judgment, and nothing comes before a first call.
-      const bool says_nothing = answer.first == Claim::semantic ? !answers.unexplained_varies : answer.first == Claim::control && !answer.second;
+      const bool says_nothing = answer.first == Claim::semantic
+                                    ? !answers.unexplained_varies
+                                    : answer.first == Claim::control && !answer.second;
       if (tally.good > 0 && !says_nothing) {
-        rows.push_back({{answer.first, topic.tool, topic.detail}, answer.second, answers.applicable.good, tally});
+        rows.push_back({{answer.first, topic.tool, topic.detail},
+                        answer.second,
+                        answers.applicable.good,
+                        tally});
       }
     }
   }
   const Values values = pass.values();
   std::ranges::sort(rows, {}, [&](const Row& row) {
-    return std::tuple(row.topic.claim, SIZE_MAX - row.tally.good, values[row.topic.tool].text(), values[row.topic.detail].text(), values[row.other].text());
+    return std::tuple(row.topic.claim, SIZE_MAX - row.tally.good, values[row.topic.tool].text(),
+                      values[row.topic.detail].text(), values[row.other].text());
   });
   return rows;
 }
@@ -87,14 +95,20 @@ Value claim_of(const Row& row, Values make) {
   const Value other = make[row.other];
   switch (row.topic.claim) {
     case Claim::dataflow:
-      return make.object({{"source", other}, {"target", make.object({{"tool", tool}, {"argument", detail}})}});
+      return make.object(
+          {{"source", other}, {"target", make.object({{"tool", tool}, {"argument", detail}})}});
     case Claim::control:
       return make.object({{"before", other}, {"after", tool}});
     case Claim::recovery:
-      return make.object({{"on_error_of", tool}, {"error_class", detail}, {"recover_with", other ? other : make.null()}});
+      return make.object({{"on_error_of", tool},
+                          {"error_class", detail},
+                          {"recover_with", other ? other : make.null()}});
     default:
-      return detail ? make.object({{"kind", make.string("argument")}, {"tool", tool}, {"argument", detail}})
-                    : make.object({{"kind", make.string("predict")}, {"outputs", make.array({&tool, 1})}});
+      return detail
+                 ? make.object(
+                       {{"kind", make.string("argument")}, {"tool", tool}, {"argument", detail}})
+                 : make.object(
+                       {{"kind", make.string("predict")}, {"outputs", make.array({&tool, 1})}});
   }
 }
 
@@ -107,10 +121,14 @@ Value to_value(const Row& row, size_t number, Values make) {
       {"candidate_id", make.string(fmt::format("cand_{}_{:03}", lower(type), number))},
       {"type", make.string(type)},
       {"claim", claim_of(row, make)},
-      {"evidence", make.object({{"applicable", make.number(row.applicable)}, {"support", make.number(support)},
-                                {"counterexamples", make.number(counterexamples)}, {"failed_episodes", make.number(row.tally.failed)}})},
+      {"evidence", make.object({{"applicable", make.number(row.applicable)},
+                                {"support", make.number(support)},
+                                {"counterexamples", make.number(counterexamples)},
+                                {"failed_episodes", make.number(row.tally.failed)}})},
       {"grade", make.string(evidence_grade(support, counterexamples))},
-      {"status", make.string(is_contested ? "contested" : support > 1 ? "accepted" : "proposed")},
+      {"status", make.string(is_contested  ? "contested"
+                             : support > 1 ? "accepted"
+                                           : "proposed")},
   });
 }
 
@@ -121,7 +139,9 @@ struct Consolidate {
   static void run(const PassContext& pass) {
     const Values make = pass.values();
     size_t number = 0;
-    pass.write(evidence_artifact, to_pretty_json(make.array_of(count(pass), [&](const Row& row) { return to_value(row, ++number, make); })));
+    pass.write(evidence_artifact, to_pretty_json(make.array_of(count(pass), [&](const Row& row) {
+                 return to_value(row, ++number, make);
+               })));
   }
 };
 

@@ -59,7 +59,9 @@ class Scalars {
 
 // Flags and the commonest small values are everywhere, so meeting one again shows nothing.
 bool is_traceable(Value value) {
-  return value.is_string() ? value.text().size() > 1 : value.is_number() && std::abs(value.number()) != 1 && value.number() != 0;
+  return value.is_string()
+             ? value.text().size() > 1
+             : value.is_number() && std::abs(value.number()) != 1 && value.number() != 0;
 }
 
 class Tracer {
@@ -105,7 +107,8 @@ class Tracer {
     }
     first_use_.resize(std::max(first_use_.size(), values_.count()));
     for (size_t i = wanted_.size(); i > 0; --i) {
-      wanted_[i - 1].next_use = std::exchange(first_use_[wanted_[i - 1].value.identity()], static_cast<uint32_t>(i));
+      wanted_[i - 1].next_use =
+          std::exchange(first_use_[wanted_[i - 1].value.identity()], static_cast<uint32_t>(i));
     }
     unfound_ = wanted_.size();
   }
@@ -114,7 +117,8 @@ class Tracer {
     scalars_.any_of(holder, [&](Value scalar) {
       if (scalar.identity() < first_use_.size()) {
         // Each use is looked at once: a later source is never a first one.
-        for (uint32_t use = std::exchange(first_use_[scalar.identity()], 0); use != 0; use = wanted_[use - 1].next_use) {
+        for (uint32_t use = std::exchange(first_use_[scalar.identity()], 0); use != 0;
+             use = wanted_[use - 1].next_use) {
           --unfound_;
           if (wanted_[use - 1].flow.call >= first_user) {
             found(wanted_[use - 1], source, source_call);
@@ -136,17 +140,21 @@ class Tracer {
   bool search_text(const Episode& episode, Wanted& wanted) {
     const std::string_view text = wanted.value.text();
     const auto messages = corpus_.messages_of(episode);
-    const auto said = std::span(messages.begin(), std::ranges::upper_bound(messages, wanted.flow.call, {}, &Message::next_call));
+    const auto said =
+        std::span(messages.begin(),
+                  std::ranges::upper_bound(messages, wanted.flow.call, {}, &Message::next_call));
     for (const Message& message : said.last(std::min(said.size(), recent_messages))) {
       if (message.from_user && has_token(values_[message.text].text(), text)) {
         return found(wanted, Source::user, no_index);
       }
     }
-    for (uint32_t call = wanted.flow.call; call-- > episode.first_call && wanted.flow.call - call <= recent_calls;) {
+    for (uint32_t call = wanted.flow.call;
+         call-- > episode.first_call && wanted.flow.call - call <= recent_calls;) {
       const auto is_source = [&](Value scalar) {
         const bool is_longer = scalar.text().size() > text.size();
         const std::string_view part = is_longer ? text : scalar.text();
-        return part.size() > 1 && has_token(is_longer ? scalar.text() : text, part) && is_identifying(part) &&
+        return part.size() > 1 && has_token(is_longer ? scalar.text() : text, part) &&
+               is_identifying(part) &&
                found(wanted, is_longer ? Source::result_text : Source::around_result, call);
       };
       if (scalars_.any_of(values_[corpus_.calls[call].result], is_source)) {
@@ -181,7 +189,8 @@ struct Lineage {
     const Corpus corpus = Corpus::of(pass);
     std::string text;
     for (const Flow& flow : pass.rows<Flow>()) {
-      text += fmt::format("{} -> {}\n", describe_source(flow, corpus, 0), describe_target(flow, corpus, 0));
+      text += fmt::format("{} -> {}\n", describe_source(flow, corpus, 0),
+                          describe_target(flow, corpus, 0));
     }
     return text;
   }

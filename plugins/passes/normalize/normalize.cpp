@@ -27,7 +27,9 @@ std::vector<std::vector<Event>> by_episode(std::span<const Event> events) {
     if (!std::ranges::is_sorted(own, {}, &Event::sequence)) {
       std::vector<Event> sorted = own;
       std::ranges::stable_sort(sorted, {}, &Event::sequence);
-      const auto are_twins = [](const Event& a, const Event& b) { return a.sequence == b.sequence && a.sequence != no_index; };
+      const auto are_twins = [](const Event& a, const Event& b) {
+        return a.sequence == b.sequence && a.sequence != no_index;
+      };
       if (std::ranges::adjacent_find(sorted, are_twins) == sorted.end()) {
         own = std::move(sorted);
       }
@@ -38,15 +40,19 @@ std::vector<std::vector<Event>> by_episode(std::span<const Event> events) {
 
 Value name_of_tool(Value payload) {
   const Value tool = payload["tool"];
-  return tool["logical_id"].text().empty() ? (tool.is_object() ? tool["host_name"] : tool) : tool["logical_id"];
+  return tool["logical_id"].text().empty() ? (tool.is_object() ? tool["host_name"] : tool)
+                                           : tool["logical_id"];
 }
 
 class Normalizer {
  public:
-  explicit Normalizer(const PassContext& pass) : values_(pass.values()), settings_(pass.json(settings_artifact)) {}
+  explicit Normalizer(const PassContext& pass)
+      : values_(pass.values()), settings_(pass.json(settings_artifact)) {}
 
   void add(std::span<const Event> events) {
-    episode_ = {.name = events.front().episode, .first_call = size(calls), .first_message = size(messages)};
+    episode_ = {.name = events.front().episode,
+                .first_call = size(calls),
+                .first_message = size(messages)};
     user_turns_ = 0;
     open_.clear();
     deciding_ = {};
@@ -74,7 +80,9 @@ class Normalizer {
   };
 
   template <class Row>
-  static uint32_t size(const std::vector<Row>& rows) { return static_cast<uint32_t>(rows.size()); }
+  static uint32_t size(const std::vector<Row>& rows) {
+    return static_cast<uint32_t>(rows.size());
+  }
 
   void add(const Event& event, std::string_view kind, Value payload) {
     if (kind == event_kind::call_started) {
@@ -88,13 +96,19 @@ class Normalizer {
     } else if (kind == event_kind::reward || kind == event_kind::verdict) {
       episode_.verdict = payload.id();
     } else if (kind == event_kind::react_started) {
-      deciding_ = payload["inputs"].is_object() ? payload["inputs"] : shown(payload["inputs"].items() | std::views::transform(&Value::text));
+      deciding_ = payload["inputs"].is_object()
+                      ? payload["inputs"]
+                      : shown(payload["inputs"].items() | std::views::transform(&Value::text));
     } else if (kind == event_kind::node_entered) {
       // The label is "predict(a, b -> c)".
       const std::string_view label = payload["label"].text();
-      deciding_ = payload["type"].text() == "predict" ? shown(split(label.substr(0, label.find("->")), "(, ") | std::views::drop(1)) : Value();
+      deciding_ =
+          payload["type"].text() == "predict"
+              ? shown(split(label.substr(0, label.find("->")), "(, ") | std::views::drop(1))
+              : Value();
     } else if (kind == event_kind::blackboard_write && deciding_ && payload["key"].is_string()) {
-      calls.push_back({payload["key"].id(), deciding_.id(), payload["value"].id(), 0, 0, Effect::decision, user_turns_});
+      calls.push_back({payload["key"].id(), deciding_.id(), payload["value"].id(), 0, 0,
+                       Effect::decision, user_turns_});
       deciding_ = {};
     }
   }
@@ -120,30 +134,41 @@ class Normalizer {
     const Value arguments = payload["arguments"].decoded();
     if (tool.is_string()) {
       open_.push_back({size(calls), event.id, payload["host_call_id"]});
-      calls.push_back({tool.id(), (arguments.is_object() ? arguments : values_.object({})).id(), 0, 0,
-                       payload["store"].is_string() ? payload["store"].id() : 0, effect_of(tool), user_turns_});
+      calls.push_back({tool.id(), (arguments.is_object() ? arguments : values_.object({})).id(), 0,
+                       0, payload["store"].is_string() ? payload["store"].id() : 0,
+                       effect_of(tool), user_turns_});
     }
   }
 
   // A result belongs to the call that it names; failing that, to the latest open call of its tool.
   void end_call(const Event& event, Value payload, bool has_failed) {
-    const auto latest = [&](const auto& is_it) { return std::find_if(open_.rbegin(), open_.rend(), is_it); };
+    const auto latest = [&](const auto& is_it) {
+      return std::find_if(open_.rbegin(), open_.rend(), is_it);
+    };
     const Value host_id = payload["host_call_id"];
-    auto open = latest([&](const OpenCall& call) { return event.parent ? call.event == event.parent : host_id.is_string() && call.host_id == host_id; });
+    auto open = latest([&](const OpenCall& call) {
+      return event.parent ? call.event == event.parent
+                          : host_id.is_string() && call.host_id == host_id;
+    });
     if (open == open_.rend()) {
-      open = latest([&](const OpenCall& call) { return calls[call.index].tool == name_of_tool(payload).id(); });
+      open = latest([&](const OpenCall& call) {
+        return calls[call.index].tool == name_of_tool(payload).id();
+      });
     }
     open = open == open_.rend() ? open_.rbegin() : open;
     if (open != open_.rend()) {
       const Value outcome = payload[has_failed ? "error" : "result"];
-      (has_failed ? calls[open->index].error : calls[open->index].result) = (outcome ? outcome : values_.null()).id();
+      (has_failed ? calls[open->index].error : calls[open->index].result) =
+          (outcome ? outcome : values_.null()).id();
       open_.erase(std::next(open).base());
     }
   }
 
   Effect effect_of(Value tool) {
     const auto [entry, is_new] = effects_.try_emplace(tool.id(), Effect::write);
-    const auto matches = [&](Value glob) { return fnmatch(glob.str().c_str(), tool.str().c_str(), 0) == 0; };
+    const auto matches = [&](Value glob) {
+      return fnmatch(glob.str().c_str(), tool.str().c_str(), 0) == 0;
+    };
     if (is_new && std::ranges::any_of(settings_["read_only"].items(), matches)) {
       entry->second = Effect::read;
     }
@@ -151,13 +176,18 @@ class Normalizer {
   }
 
   Outcome outcome_of(Value payload) const {
-    const auto judged = [](bool is_good) { return is_good ? Outcome::succeeded : Outcome::failed; };
+    const auto judged = [](bool is_good) {
+      return is_good ? Outcome::succeeded : Outcome::failed;
+    };
     const auto is_given = [](Value value) { return value && !value.is_null(); };
     if (const Value reward = payload["reward"]; is_given(reward)) {
       const std::string_view number = reward.is_true() ? "1" : trim(reward.text());
-      return judged(is_json_number(number) && Decimal(number) >= Decimal(settings_["min_reward"].text()));
+      return judged(is_json_number(number) &&
+                    Decimal(number) >= Decimal(settings_["min_reward"].text()));
     }
-    if (const Value verdict = is_given(payload["verdict"]) ? payload["verdict"] : payload["success"]; is_given(verdict)) {
+    if (const Value verdict =
+            is_given(payload["verdict"]) ? payload["verdict"] : payload["success"];
+        is_given(verdict)) {
       constexpr std::array<std::string_view, 5> passing{"pass", "passed", "success", "true", "ok"};
       return judged(std::ranges::count(passing, lower(trim(verdict.text()))) > 0);
     }
@@ -195,15 +225,22 @@ struct Normalize {
     std::string text;
     for (const Episode& episode : corpus.episodes) {
       if (artifact == Episode::artifact) {
-        text += fmt::format("{} {} calls={}\n", json(episode.name), outcomes.at(static_cast<size_t>(episode.outcome)), corpus.calls_of(episode).size());
+        text += fmt::format("{} {} calls={}\n", json(episode.name),
+                            outcomes.at(static_cast<size_t>(episode.outcome)),
+                            corpus.calls_of(episode).size());
       } else if (artifact == Call::artifact) {
         for (const Call& call : corpus.calls_of(episode)) {
-          const std::string answer = call.error ? "error " + json(call.error) : call.result ? json(call.result) : "unanswered";
-          text += fmt::format("{} {} {} {} -> {}\n", json(episode.name), effects.at(static_cast<size_t>(call.effect)), json(call.tool), json(call.arguments), answer);
+          const std::string answer = call.error    ? "error " + json(call.error)
+                                     : call.result ? json(call.result)
+                                                   : "unanswered";
+          text += fmt::format("{} {} {} {} -> {}\n", json(episode.name),
+                              effects.at(static_cast<size_t>(call.effect)), json(call.tool),
+                              json(call.arguments), answer);
         }
       } else {
         for (const Message& message : corpus.messages_of(episode)) {
-          text += fmt::format("{} {} {}\n", json(episode.name), message.from_user ? "user" : "assistant", json(message.text));
+          text += fmt::format("{} {} {}\n", json(episode.name),
+                              message.from_user ? "user" : "assistant", json(message.text));
         }
       }
     }

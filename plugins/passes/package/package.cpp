@@ -32,7 +32,9 @@ Value tools_with_effects(const PassContext& pass, const std::set<std::string>& t
   }
   return make.array_of(tools, [&](const std::string& tool) {
     const bool is_read = reads.contains(make.string(tool).id());
-    const Value effects = make.object({{"read_only", make.boolean(is_read)}, {"destructive", make.boolean(!is_read)}, {"idempotent", make.boolean(is_read)}});
+    const Value effects = make.object({{"read_only", make.boolean(is_read)},
+                                       {"destructive", make.boolean(!is_read)},
+                                       {"idempotent", make.boolean(is_read)}});
     return make.object({{"logical_id", make.string(tool)}, {"effects", effects}});
   });
 }
@@ -51,7 +53,8 @@ Value count_by(Value candidates, std::string_view key) {
 }
 
 struct Pack {
-  static constexpr auto needs = names(Call::artifact, evidence_artifact, procedure_artifact, report_artifact);
+  static constexpr auto needs =
+      names(Call::artifact, evidence_artifact, procedure_artifact, report_artifact);
   static constexpr auto makes = names(package_artifact);
 
   static void run(const PassContext& pass) {
@@ -65,10 +68,13 @@ struct Pack {
         {"name", report["name"]},
         {"version", make.string("0.1.0")},
         {"required_capabilities", make.strings(tools)},
-        {"source", make.object({{"compiler", make.string("hame " HAME_PLUGIN_VERSION)}, {"episode_count", verification["episodes"]}, {"inputs", report["stats"]["inputs"]}})},
+        {"source", make.object({{"compiler", make.string("hame " HAME_PLUGIN_VERSION)},
+                                {"episode_count", verification["episodes"]},
+                                {"inputs", report["stats"]["inputs"]}})},
         {"verification", without(verification, "problems")},
     });
-    const Package package{manifest, tools_with_effects(pass, tools), report["steps"], std::move(procedure)};
+    const Package package{manifest, tools_with_effects(pass, tools), report["steps"],
+                          std::move(procedure)};
     const Value candidates = pass.json(evidence_artifact);
     const Value summary = make.object({
         {"episode_count", verification["episodes"]},
@@ -78,8 +84,12 @@ struct Pack {
         {"residual_decision_burden", report["stats"]["residual_decision_burden"]},
         {"deterministic_coverage", report["stats"]["deterministic_coverage"]},
     });
-    const std::string page = fmt::format(fmt::runtime(readme), fmt::arg("name", report["name"].text()), fmt::arg("status", package.verification_status()), fmt::arg("listing", package.listing()));
-    pass.write(package_artifact, write_package(package, {{"README.md", page}, {"evidence/summary.json", to_pretty_json(summary)}}));
+    const std::string page = fmt::format(
+        fmt::runtime(readme), fmt::arg("name", report["name"].text()),
+        fmt::arg("status", package.verification_status()), fmt::arg("listing", package.listing()));
+    pass.write(package_artifact,
+               write_package(package, {{"README.md", page},
+                                       {"evidence/summary.json", to_pretty_json(summary)}}));
   }
 
   static std::string dump(const PassContext& pass, std::string_view) {

@@ -28,9 +28,12 @@ constexpr std::array<std::string_view, 6> instructions{
 // A small model does better with less to read.
 constexpr size_t most_results_shown = 8;
 
-void write_question(Signature& signature, const Purpose& purpose, const Procedure& procedure, std::span<const Slot> known) {
+void write_question(Signature& signature, const Purpose& purpose, const Procedure& procedure,
+                    std::span<const Slot> known) {
   if (signature.instruction.empty()) {
-    signature.instruction = fmt::format(fmt::runtime(trim(instructions.at(static_cast<size_t>(purpose.type)))), fmt::arg("tool", purpose.tool), fmt::arg("argument", purpose.argument));
+    signature.instruction =
+        fmt::format(fmt::runtime(trim(instructions.at(static_cast<size_t>(purpose.type)))),
+                    fmt::arg("tool", purpose.tool), fmt::arg("argument", purpose.argument));
   }
   if (!signature.inputs.empty()) {
     return;
@@ -44,10 +47,12 @@ void write_question(Signature& signature, const Purpose& purpose, const Procedur
   if (purpose.rows) {
     for_each_slot(*purpose.rows, [&](Slot slot) { shown.push_back(slot); });
   } else {
-    std::ranges::copy(known.last(std::min(known.size(), most_results_shown)), std::back_inserter(shown));
+    std::ranges::copy(known.last(std::min(known.size(), most_results_shown)),
+                      std::back_inserter(shown));
   }
   for (const Slot slot : shown) {
-    if (const std::pair entry{procedure.names[slot], slot}; std::ranges::count(signature.inputs, entry) == 0) {
+    if (const std::pair entry{procedure.names[slot], slot};
+        std::ranges::count(signature.inputs, entry) == 0) {
       signature.inputs.push_back(entry);
     }
   }

@@ -27,18 +27,23 @@ Node gated(Node write, Procedure& procedure) {
   const Action& action = *write.as<Action>();
   Expression arguments{Op::object};
   for (const Argument& argument : action.arguments) {
-    arguments.operands.insert(arguments.operands.end(), {constant(make.string(argument.name)), argument.value});
+    arguments.operands.insert(arguments.operands.end(),
+                              {constant(make.string(argument.name)), argument.value});
   }
   const Slot proposal = procedure.names.slot(procedure.names.unused("proposed_arguments"));
   const Slot answer = procedure.names.slot(procedure.names.unused("proceed"));
   const std::string id = procedure.names[answer] + "_question";
-  procedure.signatures[id] = {.output = answer, .schema = make.parse(R"({"type":"boolean"})"), .purpose = Purpose{Purpose::Type::proceed, action.tool}};
-  const Node refusal{Branch{{{Op::neq, {ref(answer), constant(make.boolean(true))}}}}, {Node{Handoff{"the model advised against " + action.tool}}, Node{}}};
+  procedure.signatures[id] = {.output = answer,
+                              .schema = make.parse(R"({"type":"boolean"})"),
+                              .purpose = Purpose{Purpose::Type::proceed, action.tool}};
+  const Node refusal{Branch{{{Op::neq, {ref(answer), constant(make.boolean(true))}}}},
+                     {Node{Handoff{"the model advised against " + action.tool}}, Node{}}};
   return {Sequence{}, {Node{Set{proposal, arguments}}, Node{Ask{id}}, refusal, std::move(write)}};
 }
 
 struct Residualize {
-  static constexpr auto needs = names(Episode::artifact, Call::artifact, Message::artifact, procedure_artifact);
+  static constexpr auto needs =
+      names(Episode::artifact, Call::artifact, Message::artifact, procedure_artifact);
   static constexpr auto makes = names(procedure_artifact);
 
   static void run(const PassContext& pass) {
@@ -61,7 +66,8 @@ struct Residualize {
       // Innermost first, since replacing a node moves those inside it.
       for (Node* write : writes | std::views::reverse) {
         const bool is_new = already_gated.insert(write->id).second;
-        *write = is_new ? gated(std::move(*write), procedure) : Node{Handoff{"the episodes disagree about this write"}};
+        *write = is_new ? gated(std::move(*write), procedure)
+                        : Node{Handoff{"the episodes disagree about this write"}};
       }
     }
     pass.write(procedure_artifact, to_pretty_json(to_value(procedure)));
@@ -71,4 +77,5 @@ struct Residualize {
 }  // namespace
 }  // namespace hame::residualize
 
-HAME_PASS(hame::residualize::Residualize, "residualize", "Write typed questions for what is left to a model");
+HAME_PASS(hame::residualize::Residualize, "residualize",
+          "Write typed questions for what is left to a model");

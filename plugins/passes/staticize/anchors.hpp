@@ -20,7 +20,8 @@ struct Anchor {
 
 class Anchors {
  public:
-  Anchors(const Draft& draft, const Walks& walks, Path list) : draft_(draft), walks_(walks), list_(std::move(list)) {}
+  Anchors(const Draft& draft, const Walks& walks, Path list)
+      : draft_(draft), walks_(walks), list_(std::move(list)) {}
 
   // Null if the walks' coming calls of the tool are not about rows of the list.
   const Anchor* of(ValueId tool);

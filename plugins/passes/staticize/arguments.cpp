@@ -39,7 +39,9 @@ bool is_fixed(const Draft& draft, const Targets& targets) {
   if (value.is_null() || value.is_boolean() || (subjects > 1 && is_plain(value))) {
     return true;
   }
-  const auto is_known = [&](const Walk& walk, Value each) { return was_typed(draft, walk, each) || (!each.is_number() && was_returned(draft, walk, each)); };
+  const auto is_known = [&](const Walk& walk, Value each) {
+    return was_typed(draft, walk, each) || (!each.is_number() && was_returned(draft, walk, each));
+  };
   const double known = share_where(targets, is_known);
   if (subjects > 1) {
     return known < 1;
@@ -71,15 +73,22 @@ std::optional<Expression> explain_from_data(Draft& draft, const Targets& targets
 std::optional<Expression> explain_parts(Draft& draft, const Targets& targets, Block& out) {
   constexpr size_t most_parts = 32;
   const Value shape = targets.values.front();
-  const auto is_alike = [&](Value value) { return value.kind() == shape.kind() && value.size() == shape.size(); };
-  if (shape.size() == 0 || shape.size() > most_parts || !std::ranges::all_of(targets.values, is_alike)) {
+  const auto is_alike = [&](Value value) {
+    return value.kind() == shape.kind() && value.size() == shape.size();
+  };
+  if (shape.size() == 0 || shape.size() > most_parts ||
+      !std::ranges::all_of(targets.values, is_alike)) {
     return std::nullopt;
   }
   Expression whole{shape.is_array() ? Op::list : Op::object};
   for (size_t i = 0; i < shape.size(); ++i) {
     const Value key = shape.key_at(i);
-    const Targets part = targets.mapped(key ? key.str() : targets.name, [&](Value value) { return key ? value[key] : value.at(i); });
-    auto source = part.is_always_given() && !is_data_key(key.text()) ? explain_from_data(draft, part, out) : std::nullopt;
+    const Targets part = targets.mapped(key ? key.str() : targets.name, [&](Value value) {
+      return key ? value[key] : value.at(i);
+    });
+    auto source = part.is_always_given() && !is_data_key(key.text())
+                      ? explain_from_data(draft, part, out)
+                      : std::nullopt;
     if (!source && (!is_fixed(draft, part) || is_data_key(key.text()))) {
       return std::nullopt;
     }
@@ -88,7 +97,8 @@ std::optional<Expression> explain_parts(Draft& draft, const Targets& targets, Bl
     }
     whole.operands.push_back(source ? *std::move(source) : constant(part.values.front()));
   }
-  const bool is_all_constant = std::ranges::count(whole.operands, Op::constant, &Expression::op) == std::ssize(whole.operands);
+  const bool is_all_constant = std::ranges::count(whole.operands, Op::constant, &Expression::op) ==
+                               std::ssize(whole.operands);
   return is_all_constant ? std::nullopt : std::optional(whole);
 }
 
@@ -131,7 +141,8 @@ std::optional<Expression> delegate(Draft& draft, const Targets& targets, Block& 
   // Whoever starts the run cannot know what a tool will return, or write what the agent would.
   const auto takes_judgment = [&](const Walk& walk, Value value) {
     const Value sample = value.is_array() ? value.at(0) : value;
-    return is_prose(value) || (sample.is_string() && is_identifying(sample) && was_returned(draft, walk, sample));
+    return is_prose(value) ||
+           (sample.is_string() && is_identifying(sample) && was_returned(draft, walk, sample));
   };
   const std::string type = common_type(targets.values);
   const bool can_ask = targets.is_always_given() && !type.empty();
@@ -142,7 +153,8 @@ std::optional<Expression> delegate(Draft& draft, const Targets& targets, Block& 
     }
   }
   const Slot answer = draft.add_slot(slug(targets.name));
-  out.push_back(draft.ask(answer, draft.values.object({{"type", draft.values.string(type)}}), {Purpose::Type::value, tool, targets.name}));
+  out.push_back(draft.ask(answer, draft.values.object({{"type", draft.values.string(type)}}),
+                          {Purpose::Type::value, tool, targets.name}));
   for (size_t i = 0; i < targets.walks.size(); ++i) {
     targets.walks[i]->board.set(answer, targets.values[i]);
   }
@@ -160,13 +172,22 @@ std::optional<Expression> as_input(Draft& draft, const Targets& targets, Value f
     return std::nullopt;
   }
   const Walk& first = *targets.walks.front();
-  const Input input{.fallback = fallback, .tool = draft.tool_name(draft.head(first)), .argument = targets.name, .occurrence = occurrence_of(draft, first)};
-  const auto is_recorded = [&](const Walk* walk, Value value) { return recorded_input(input, "", draft.corpus, *walk->episode) == value; };
-  return std::ranges::equal(targets.walks, targets.values, is_recorded) ? std::optional(ref(draft.add_input(input, targets.name))) : std::nullopt;
+  const Input input{.fallback = fallback,
+                    .tool = draft.tool_name(draft.head(first)),
+                    .argument = targets.name,
+                    .occurrence = occurrence_of(draft, first)};
+  const auto is_recorded = [&](const Walk* walk, Value value) {
+    return recorded_input(input, "", draft.corpus, *walk->episode) == value;
+  };
+  return std::ranges::equal(targets.walks, targets.values, is_recorded)
+             ? std::optional(ref(draft.add_input(input, targets.name)))
+             : std::nullopt;
 }
 
 bool are_typed(const Draft& draft, const Targets& targets) {
-  return share_where(targets, [&](const Walk& walk, Value value) { return was_typed(draft, walk, value); }) >= 0.9;
+  return share_where(targets, [&](const Walk& walk, Value value) {
+           return was_typed(draft, walk, value);
+         }) >= 0.9;
 }
 
 std::vector<Walks> group_by_source(const Draft& draft, const Targets& targets) {
@@ -174,7 +195,9 @@ std::vector<Walks> group_by_source(const Draft& draft, const Targets& targets) {
   constexpr size_t probes = 4;
   std::vector<size_t> left(targets.walks.size());
   std::iota(left.begin(), left.end(), 0);
-  const auto fits = [&](const Expression& source, size_t i) { return evaluate(source, targets.walks[i]->board) == targets.values[i]; };
+  const auto fits = [&](const Expression& source, size_t i) {
+    return evaluate(source, targets.walks[i]->board) == targets.values[i];
+  };
   std::vector<Expression> sources;
   while (!left.empty() && sources.size() < most_sources) {
     std::vector<Expression> candidates;
@@ -182,7 +205,10 @@ std::vector<Walks> group_by_source(const Draft& draft, const Targets& targets) {
       std::ranges::move(refs_to(draft, targets, i), std::back_inserter(candidates));
       candidates.push_back(constant(targets.values[i]));
     }
-    std::erase_if(candidates, [](const Expression& source) { return std::ranges::any_of(source.path.steps, [](Step step) { return is_position(step) && step.operand != 0; }); });
+    std::erase_if(candidates, [](const Expression& source) {
+      return std::ranges::any_of(source.path.steps,
+                                 [](Step step) { return is_position(step) && step.operand != 0; });
+    });
     sources.push_back(std::ranges::max(candidates, {}, [&](const Expression& source) {
       return std::ranges::count_if(left, [&](size_t i) { return fits(source, i); });
     }));
@@ -192,7 +218,8 @@ std::vector<Walks> group_by_source(const Draft& draft, const Targets& targets) {
   for (size_t i = 0; i < targets.walks.size(); ++i) {
     const auto is_source = [&](const Expression& source) { return fits(source, i); };
     if (std::ranges::count_if(sources, is_source) == 1) {
-      groups[static_cast<size_t>(std::ranges::find_if(sources, is_source) - sources.begin())].push_back(targets.walks[i]);
+      groups[static_cast<size_t>(std::ranges::find_if(sources, is_source) - sources.begin())]
+          .push_back(targets.walks[i]);
     }
   }
   std::erase(groups, Walks());

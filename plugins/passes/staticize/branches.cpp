@@ -16,7 +16,8 @@ void finish_if_over(const Walks& arm, const Walks& others, Block& block) {
   const Walks left = still_following(arm);
   const Walks going_on = still_following(others);
   const auto is_over = [](const Walk* walk) { return walk->at == walk->frame_end; };
-  if (!left.empty() && std::ranges::all_of(left, is_over) && !going_on.empty() && std::ranges::none_of(going_on, is_over)) {
+  if (!left.empty() && std::ranges::all_of(left, is_over) && !going_on.empty() &&
+      std::ranges::none_of(going_on, is_over)) {
     block.push_back({Done{}});
     for (Walk* walk : left) {
       walk->lost = walk->is_done = true;
@@ -25,7 +26,8 @@ void finish_if_over(const Walks& arm, const Walks& others, Block& block) {
 }
 
 // An arm for each next tool that no other walk goes on to call. The other walks skip the branch.
-bool Learner::branch_exactly(const Walks& walks, const std::vector<Walks>& heads, bool as_filter, Block& out) {
+bool Learner::branch_exactly(const Walks& walks, const std::vector<Walks>& heads, bool as_filter,
+                             Block& out) {
   std::vector<Walks> arms;
   for (const Walks& group : heads) {
     if (group[0]->has_call() && sharedness(draft_, group, without(walks, group)) == 0) {
@@ -44,10 +46,13 @@ bool Learner::branch_on_one_head(const Walks& walks, const std::vector<Walks>& h
       earliest_first.emplace(sharedness(draft_, group, without(walks, group)), &group);
     }
   }
-  return std::ranges::any_of(earliest_first, [&](const auto& entry) { return branch_to_heads(walks, {*entry.second}, {.bits = 8}, out); });
+  return std::ranges::any_of(earliest_first, [&](const auto& entry) {
+    return branch_to_heads(walks, {*entry.second}, {.bits = 8}, out);
+  });
 }
 
-bool Learner::branch_to_heads(const Walks& walks, std::vector<Walks> arms, const Demand& demand, Block& out) {
+bool Learner::branch_to_heads(const Walks& walks, std::vector<Walks> arms, const Demand& demand,
+                              Block& out) {
   const size_t calling = arms.size();
   Walks skipping = walks;
   for (const Walks& arm : arms) {
@@ -60,17 +65,21 @@ bool Learner::branch_to_heads(const Walks& walks, std::vector<Walks> arms, const
   if (!cases) {
     return false;
   }
-  emit_branch(walks, *cases, [&](const Walks& arm, const Walks& others, size_t group) {
-    if (!joins_ && draft_.rows.empty()) {
-      return learn_block(arm);
-    }
-    return group < calling ? learn_until_join(arm, others, 1) : Block();
-  }, out);
+  emit_branch(
+      walks, *cases,
+      [&](const Walks& arm, const Walks& others, size_t group) {
+        if (!joins_ && draft_.rows.empty()) {
+          return learn_block(arm);
+        }
+        return group < calling ? learn_until_join(arm, others, 1) : Block();
+      },
+      out);
   return true;
 }
 
 // Sends each walk where the conditions send it, and learns the arms.
-void Learner::emit_branch(const Walks& walks, const Cases& cases, const LearnArm& learn_arm, Block& out) {
+void Learner::emit_branch(const Walks& walks, const Cases& cases, const LearnArm& learn_arm,
+                          Block& out) {
   std::vector<Walks> arms(cases.groups.size());
   for (Walk* walk : walks) {
     arms[cases.arm_for(*walk)].push_back(walk);
@@ -104,7 +113,8 @@ void Learner::emit_branch(const Walks& walks, const Cases& cases, const LearnArm
   out.push_back(std::move(node));
 }
 
-Block Learner::learn_until_join(const Walks& arm, const Walks& others, uint32_t own_calls, Slot store) {
+Block Learner::learn_until_join(const Walks& arm, const Walks& others, uint32_t own_calls,
+                                Slot store) {
   std::vector<uint32_t> ends = join_points(draft_, arm, others, own_calls);
   const auto swap_ends = [&] {
     for (size_t i = 0; i < arm.size(); ++i) {

@@ -11,9 +11,12 @@ struct Peeled {
 };
 
 // The group that is most simply told from all the others that are left.
-std::optional<Peeled> peel(const Features& features, const std::map<size_t, RowIndexes>& left, const Demand& demand) {
+std::optional<Peeled> peel(const Features& features, const std::map<size_t, RowIndexes>& left,
+                           const Demand& demand) {
   std::optional<Peeled> best;
-  const auto rank = [](const Finding& finding) { return std::pair(!finding.is_firm, finding.parts); };
+  const auto rank = [](const Finding& finding) {
+    return std::pair(!finding.is_firm, finding.parts);
+  };
   for (const auto& [group, rows] : left) {
     RowIndexes others;
     for (const auto& [other, other_rows] : left) {
@@ -37,7 +40,8 @@ std::optional<Peeled> peel(const Features& features, const std::map<size_t, RowI
 // Whether both list values of one variable. If so, the later says all that the earlier rules out.
 bool is_same_switch(const Condition& earlier, const Condition& later) {
   const auto lists_values = [&](const Expression& test) {
-    return (test.op == Op::eq || test.op == Op::in) && test.operands[1].op == Op::constant && test.operands[0] == earlier.no.operands[0];
+    return (test.op == Op::eq || test.op == Op::in) && test.operands[1].op == Op::constant &&
+           test.operands[0] == earlier.no.operands[0];
   };
   return lists_values(earlier.no) && lists_values(later.yes) && lists_values(later.no);
 }
@@ -45,14 +49,19 @@ bool is_same_switch(const Condition& earlier, const Condition& later) {
 }  // namespace
 
 Cases Cases::of(const Condition& condition) {
-  return condition.is_total() ? Cases{{condition.yes}, {0, 1}} : Cases{{condition.yes, condition.no}, {0, 1, no_group}};
+  return condition.is_total() ? Cases{{condition.yes}, {0, 1}}
+                              : Cases{{condition.yes, condition.no}, {0, 1, no_group}};
 }
 
 size_t Cases::arm_for(const Walk& walk) const {
-  return static_cast<size_t>(std::ranges::find_if(conditions, [&](const Expression& each) { return holds(each, walk.board); }) - conditions.begin());
+  return static_cast<size_t>(
+      std::ranges::find_if(conditions,
+                           [&](const Expression& each) { return holds(each, walk.board); }) -
+      conditions.begin());
 }
 
-std::optional<Cases> learn_cases(const Draft& draft, const std::vector<Walks>& groups, const Demand& demand) {
+std::optional<Cases> learn_cases(const Draft& draft, const std::vector<Walks>& groups,
+                                 const Demand& demand) {
   if (groups.size() < 2 || groups.size() > most_groups) {
     return std::nullopt;
   }
@@ -82,7 +91,9 @@ std::optional<Cases> learn_cases(const Draft& draft, const std::vector<Walks>& g
     const Condition& condition = order[i].finding.condition;
     add(condition.yes, order[i].finding.is_firm ? order[i].group : Cases::no_group);
     const auto later = std::span(order).subspan(i + 1);
-    if (!condition.is_total() && !std::ranges::all_of(later, [&](const Peeled& each) { return is_same_switch(condition, each.finding.condition); })) {
+    if (!condition.is_total() && !std::ranges::all_of(later, [&](const Peeled& each) {
+          return is_same_switch(condition, each.finding.condition);
+        })) {
       add(negated(condition.no), Cases::no_group);
     }
   }

@@ -18,6 +18,7 @@ struct Cases {
 };
 
 // Fails unless the evidence tells every group from every other.
-std::optional<Cases> learn_cases(const Draft& draft, const std::vector<Walks>& groups, const Demand& demand);
+std::optional<Cases> learn_cases(const Draft& draft, const std::vector<Walks>& groups,
+                                 const Demand& demand);
 
 }  // namespace hame::staticize

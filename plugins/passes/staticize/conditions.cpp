@@ -17,17 +17,23 @@ constexpr size_t most_rivals = 3;
 // A side that is too small to act on is set aside only if the other is this much larger.
 constexpr size_t outnumbered = 5;
 
-double log2_factorial(size_t n) { return std::lgamma(static_cast<double>(n) + 1) / std::numbers::ln2; }
+double log2_factorial(size_t n) {
+  return std::lgamma(static_cast<double>(n) + 1) / std::numbers::ln2;
+}
 
 // The bits that it takes to say which rows are on which side.
-double split_bits(size_t a, size_t b) { return log2_factorial(a + b) - log2_factorial(a) - log2_factorial(b); }
+double split_bits(size_t a, size_t b) {
+  return log2_factorial(a + b) - log2_factorial(a) - log2_factorial(b);
+}
 
 using Chosen = std::vector<const Literal*>;
 
 // The negative rows that every literal but `except` lets through.
 RowIndexes admitted(const Chosen& chosen, const Literal* except, RowIndexes negatives) {
   std::erase_if(negatives, [&](size_t row) {
-    return std::ranges::any_of(chosen, [&](const Literal* literal) { return literal != except && !literal->admits(row); });
+    return std::ranges::any_of(chosen, [&](const Literal* literal) {
+      return literal != except && !literal->admits(row);
+    });
   });
   return negatives;
 }
@@ -39,7 +45,8 @@ Chosen cover(const std::vector<Literal>& literals, size_t positives, const RowIn
     const Literal* best = nullptr;
     double best_score = -HUGE_VAL;
     for (const Literal& literal : literals) {
-      const auto through = static_cast<size_t>(std::ranges::count_if(left, std::cref(literal.admits)));
+      const auto through =
+          static_cast<size_t>(std::ranges::count_if(left, std::cref(literal.admits)));
       // Finishing the job saves the cost of one more part.
       const double score = -split_bits(positives, through) - literal.cost + (through == 0 ? 8 : 0);
       if (through < left.size() && score > best_score) {
@@ -61,7 +68,8 @@ Chosen cover(const std::vector<Literal>& literals, size_t positives, const RowIn
 }
 
 // The literal's condition. Where it may be chance, its rivals must agree with it.
-Condition with_rivals(const Literal& literal, const std::vector<Literal>& literals, const RowIndexes& own, const RowIndexes& all_negatives, double bits) {
+Condition with_rivals(const Literal& literal, const std::vector<Literal>& literals,
+                      const RowIndexes& own, const RowIndexes& all_negatives, double bits) {
   // A category's other values are evidence even where another part also rules the row out.
   const auto condition_of = [&](const Literal& each) {
     RowIndexes turned_down = each.type == Literal::Type::category ? all_negatives : own;
@@ -71,12 +79,17 @@ Condition with_rivals(const Literal& literal, const std::vector<Literal>& litera
   const Condition first = condition_of(literal);
   std::vector<Expression> yes{first.yes};
   std::vector<Expression> no{first.no};
-  const auto is_numeric = [](const Literal& each) { return each.type >= Literal::Type::threshold; };
+  const auto is_numeric = [](const Literal& each) {
+    return each.type >= Literal::Type::threshold;
+  };
   for (const Literal& rival : literals) {
     if (bits < sure_bits && yes.size() <= most_rivals && rival.cost <= literal.cost + rival_cost &&
-        (is_numeric(literal) || !is_numeric(rival)) && (rival.type != Literal::Type::test || rival.cost <= literal.cost + 1) && std::ranges::none_of(own, std::cref(rival.admits))) {
+        (is_numeric(literal) || !is_numeric(rival)) &&
+        (rival.type != Literal::Type::test || rival.cost <= literal.cost + 1) &&
+        std::ranges::none_of(own, std::cref(rival.admits))) {
       const Condition other = condition_of(rival);
-      if (std::ranges::count(yes, other.yes) == 0 && !(other.yes.operands.front() == first.yes.operands.front())) {
+      if (std::ranges::count(yes, other.yes) == 0 &&
+          !(other.yes.operands.front() == first.yes.operands.front())) {
         yes.push_back(other.yes);
         no.push_back(other.no);
       }
@@ -85,9 +98,12 @@ Condition with_rivals(const Literal& literal, const std::vector<Literal>& litera
   return {all_of(yes), all_of(no)};
 }
 
-std::optional<Finding> conjunction(const Features& features, const RowIndexes& positives, const RowIndexes& negatives, const Demand& demand) {
+std::optional<Finding> conjunction(const Features& features, const RowIndexes& positives,
+                                   const RowIndexes& negatives, const Demand& demand) {
   std::vector<Literal> literals = literals_for(features, positives, demand.as_filter);
-  std::erase_if(literals, [&](const Literal& literal) { return !demand.numbers && literal.type >= Literal::Type::threshold; });
+  std::erase_if(literals, [&](const Literal& literal) {
+    return !demand.numbers && literal.type >= Literal::Type::threshold;
+  });
   const Chosen chosen = cover(literals, positives.size(), negatives);
   Finding finding{.parts = chosen.size(), .bits = split_bits(positives.size(), negatives.size())};
   std::vector<Expression> yes;
@@ -97,9 +113,14 @@ std::optional<Finding> conjunction(const Features& features, const RowIndexes& p
     const RowIndexes own = admitted(chosen, literal, negatives);
     const double bits = split_bits(positives.size(), own.size()) - literal->cost;
     const size_t fewer = std::min(positives.size(), own.size());
-    const size_t needed = literal->type == Literal::Type::threshold ? std::max<size_t>(demand.support, 2) : demand.support;
-    const bool is_supported = bits >= demand.bits + static_cast<double>(chosen.size() - 1) && fewer >= needed;
-    if (!is_supported && (fewer > 2 || fewer * outnumbered > std::max(positives.size(), own.size()) || (chosen.size() > 1 && positives.size() <= 2))) {
+    const size_t needed = literal->type == Literal::Type::threshold
+                              ? std::max<size_t>(demand.support, 2)
+                              : demand.support;
+    const bool is_supported =
+        bits >= demand.bits + static_cast<double>(chosen.size() - 1) && fewer >= needed;
+    if (!is_supported &&
+        (fewer > 2 || fewer * outnumbered > std::max(positives.size(), own.size()) ||
+         (chosen.size() > 1 && positives.size() <= 2))) {
       return std::nullopt;
     }
     const Condition part = with_rivals(*literal, literals, own, negatives, bits);
@@ -133,7 +154,8 @@ double label_bits(const std::vector<size_t>& counts) {
 
 class SplitSearch {
  public:
-  explicit SplitSearch(const std::vector<size_t>& labels) : labels_(labels), totals_(std::ranges::max(labels) + 1) {
+  explicit SplitSearch(const std::vector<size_t>& labels)
+      : labels_(labels), totals_(std::ranges::max(labels) + 1) {
     for (const size_t label : labels) {
       ++totals_[label];
     }
@@ -167,7 +189,8 @@ class SplitSearch {
 
 }  // namespace
 
-std::optional<Finding> separate(const Features& features, const RowIndexes& positives, const RowIndexes& negatives, const Demand& demand) {
+std::optional<Finding> separate(const Features& features, const RowIndexes& positives,
+                                const RowIndexes& negatives, const Demand& demand) {
   if (positives.empty() || negatives.empty()) {
     return std::nullopt;
   }
@@ -186,7 +209,8 @@ std::optional<Finding> separate(const Features& features, const RowIndexes& posi
   return opposite;
 }
 
-std::optional<Condition> separate(const Draft& draft, const Walks& positives, const Walks& negatives, const Demand& demand) {
+std::optional<Condition> separate(const Draft& draft, const Walks& positives,
+                                  const Walks& negatives, const Demand& demand) {
   if (positives.empty() || negatives.empty()) {
     return std::nullopt;
   }
@@ -195,11 +219,13 @@ std::optional<Condition> separate(const Draft& draft, const Walks& positives, co
   RowIndexes all(rows.size());
   std::iota(all.begin(), all.end(), 0);
   const auto middle = all.begin() + std::ssize(positives);
-  const auto finding = separate(tabulate(draft, rows), {all.begin(), middle}, {middle, all.end()}, demand);
+  const auto finding =
+      separate(tabulate(draft, rows), {all.begin(), middle}, {middle, all.end()}, demand);
   return finding && finding->is_firm ? std::optional(finding->condition) : std::nullopt;
 }
 
-std::optional<std::vector<bool>> best_split(const Features& features, const std::vector<size_t>& labels) {
+std::optional<std::vector<bool>> best_split(const Features& features,
+                                            const std::vector<size_t>& labels) {
   constexpr size_t most_cuts = 24;
   SplitSearch search(labels);
   for (const Test& test : features.tests) {
@@ -208,13 +234,15 @@ std::optional<std::vector<bool>> best_split(const Features& features, const std:
   for (const Category& category : features.categories) {
     for (uint32_t code = 0; code < category.values.size(); ++code) {
       if (category.may_list[code]) {
-        search.consider([&](size_t row) { return category.codes[row] == code; }, category.cost + std::log2(category.values.size() - 1));
+        search.consider([&](size_t row) { return category.codes[row] == code; },
+                        category.cost + std::log2(category.values.size() - 1));
       }
     }
   }
   for (const Column& column : features.numbers) {
     std::vector<double> numbers(column.cells.size());
-    std::ranges::transform(column.cells, numbers.begin(), [](Value cell) { return cell.is_number() ? cell.number() : NAN; });
+    std::ranges::transform(column.cells, numbers.begin(),
+                           [](Value cell) { return cell.is_number() ? cell.number() : NAN; });
     std::set<double> cuts;
     for (size_t row = 0; row < numbers.size() && cuts.size() < most_cuts; ++row) {
       if (!std::isnan(numbers[row])) {
@@ -222,7 +250,8 @@ std::optional<std::vector<bool>> best_split(const Features& features, const std:
       }
     }
     for (const double cut : cuts) {
-      search.consider([&](size_t row) { return numbers[row] >= cut; }, column.cost + std::log2(cuts.size()));
+      search.consider([&](size_t row) { return numbers[row] >= cut; },
+                      column.cost + std::log2(cuts.size()));
     }
   }
   return search.best;

@@ -24,14 +24,17 @@ struct Finding {
 };
 
 // A condition that is true of every positive row and of no negative one.
-std::optional<Finding> separate(const Features& features, const RowIndexes& positives, const RowIndexes& negatives, const Demand& demand);
+std::optional<Finding> separate(const Features& features, const RowIndexes& positives,
+                                const RowIndexes& negatives, const Demand& demand);
 
 // The same for two sets of walks, firm findings only.
-std::optional<Condition> separate(const Draft& draft, const Walks& positives, const Walks& negatives, const Demand& demand);
+std::optional<Condition> separate(const Draft& draft, const Walks& positives,
+                                  const Walks& negatives, const Demand& demand);
 
 // The two-way split of the rows that says most about their labels, where no split says all.
 // It is true for each row on one side.
-std::optional<std::vector<bool>> best_split(const Features& features, const std::vector<size_t>& labels);
+std::optional<std::vector<bool>> best_split(const Features& features,
+                                            const std::vector<size_t>& labels);
 
 // The condition for a split, with its true side as `yes`.
 std::optional<Condition> describe_split(const Features& features, const std::vector<bool>& sides);

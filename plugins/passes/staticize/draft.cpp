@@ -35,14 +35,20 @@ size_t count_subjects(const Walks& walks) {
   return subjects.size();
 }
 
-Node as_node(Block block) { return block.size() == 1 ? std::move(block.front()) : Node{Sequence{}, std::move(block)}; }
+Node as_node(Block block) {
+  return block.size() == 1 ? std::move(block.front()) : Node{Sequence{}, std::move(block)};
+}
 
 Node require(Expression condition, std::string reason) {
   return {Branch{{negated(std::move(condition))}}, {Node{Handoff{std::move(reason)}}, Node{}}};
 }
 
 Draft::Draft(const Corpus& episodes, std::span<const Flow> flows, std::span<const uint32_t> sample)
-    : corpus(episodes), values(episodes.values), procedure{values}, flows_(flows), slot_of_call_(episodes.calls.size(), no_slot) {
+    : corpus(episodes),
+      values(episodes.values),
+      procedure{values},
+      flows_(flows),
+      slot_of_call_(episodes.calls.size(), no_slot) {
   std::set<std::string_view> declared;
   for (const uint32_t index : sample) {
     roots.push_back(start_walk(corpus.episodes[index]));
@@ -72,7 +78,8 @@ std::vector<Walks> Draft::by_head(const Walks& walks) const {
 }
 
 Walk Draft::start_walk(const Episode& episode) const {
-  return {&episode, subject_of(corpus, episode), episode.first_call, episode.end_call, episode.end_call, Blackboard(values)};
+  return {&episode,         subject_of(corpus, episode), episode.first_call, episode.end_call,
+          episode.end_call, Blackboard(values)};
 }
 
 Slot Draft::add_slot(std::string_view name) {
@@ -90,7 +97,9 @@ Slot Draft::add_input(Input input, std::string_view name) {
   return input.slot;
 }
 
-bool Draft::is_input(Slot slot) const { return std::ranges::count(procedure.inputs, slot, &Input::slot) > 0; }
+bool Draft::is_input(Slot slot) const {
+  return std::ranges::count(procedure.inputs, slot, &Input::slot) > 0;
+}
 
 void Draft::record_result(Walk& walk, uint32_t call_index, Slot slot) {
   walk.board.set(slot, values[call(call_index).result]);
@@ -100,7 +109,8 @@ void Draft::record_result(Walk& walk, uint32_t call_index, Slot slot) {
 std::vector<Slot> Draft::visible(const Walk* about) const {
   constexpr size_t recent = 32;
   std::vector<Slot> slots(rows.rbegin(), rows.rend());
-  slots.insert(slots.end(), scope.rbegin(), scope.rbegin() + static_cast<ptrdiff_t>(std::min(scope.size(), recent)));
+  slots.insert(slots.end(), scope.rbegin(),
+               scope.rbegin() + static_cast<ptrdiff_t>(std::min(scope.size(), recent)));
   if (about && scope.size() > recent) {
     for (const Flow& flow : std::ranges::equal_range(flows_, about->at, {}, &Flow::call)) {
       const Slot source = flow.source_call == no_index ? no_slot : slot_of_call_[flow.source_call];
@@ -116,7 +126,8 @@ std::vector<Slot> Draft::visible(const Walk* about) const {
 }
 
 Node Draft::ask(Slot answer, Value schema, Purpose purpose) {
-  const std::string id = slug(name_of(answer)) + "_" + std::to_string(procedure.signatures.size() + 1);
+  const std::string id =
+      slug(name_of(answer)) + "_" + std::to_string(procedure.signatures.size() + 1);
   procedure.signatures[id] = {.output = answer, .schema = schema, .purpose = std::move(purpose)};
   return {Ask{id}};
 }

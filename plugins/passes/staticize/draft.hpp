@@ -17,7 +17,7 @@ struct Walk {
   uint32_t end;        // where the block that is being learned ends
   uint32_t frame_end;  // where its round or its episode ends
   Blackboard board;
-  bool lost = false;  // the procedure has handed it off, or has gone another way
+  bool lost = false;     // the procedure has handed it off, or has gone another way
   bool is_done = false;  // it is lost only because it has rightly ended its round or its episode
 
   bool has_call() const { return at < end; }
@@ -34,7 +34,8 @@ using Block = std::vector<Node>;
 template <class Test>
 Walks those(const Walks& walks, Test test) {
   Walks chosen;
-  std::ranges::copy_if(walks, std::back_inserter(chosen), [&](const Walk* walk) { return test(*walk); });
+  std::ranges::copy_if(walks, std::back_inserter(chosen),
+                       [&](const Walk* walk) { return test(*walk); });
   return chosen;
 }
 

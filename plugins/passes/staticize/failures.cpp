@@ -10,10 +10,13 @@
 namespace hame::staticize {
 namespace {
 
-std::string class_of_call(const Draft& draft, const Call& call) { return error_class(draft.values[call.error], draft.values[call.arguments]); }
+std::string class_of_call(const Draft& draft, const Call& call) {
+  return error_class(draft.values[call.error], draft.values[call.arguments]);
+}
 
 // Classes that differ only after their first words, as by a name, become what they share.
-std::map<std::string, std::string> merge_classes(const std::map<std::string, std::set<uint32_t>>& subjects_by_class) {
+std::map<std::string, std::string> merge_classes(
+    const std::map<std::string, std::set<uint32_t>>& subjects_by_class) {
   std::map<std::string, std::set<uint32_t>> subjects_by_word;
   for (const auto& [words, subjects] : subjects_by_class) {
     for (const std::string& word : words_of(words)) {
@@ -23,8 +26,11 @@ std::map<std::string, std::string> merge_classes(const std::map<std::string, std
   std::map<std::string, std::string> merged;
   for (const auto& [words, subjects] : subjects_by_class) {
     auto shared = words_of(words);
-    const size_t dropped = std::erase_if(shared, [&](const std::string& word) { return subjects_by_word[word].size() < 2; });
-    merged[words] = shared.size() >= std::max<size_t>(dropped, 2) ? fmt::format("{}", fmt::join(shared, " ")) : words;
+    const size_t dropped = std::erase_if(
+        shared, [&](const std::string& word) { return subjects_by_word[word].size() < 2; });
+    merged[words] = shared.size() >= std::max<size_t>(dropped, 2)
+                        ? fmt::format("{}", fmt::join(shared, " "))
+                        : words;
   }
   return merged;
 }
@@ -56,13 +62,16 @@ class Tries {
   }
 
   uint32_t most() const { return std::ranges::max(counts_); }
-  const std::string& class_of(uint32_t call) const { return classes_.at(class_of_call(draft_, draft_.call(call))); }
+  const std::string& class_of(uint32_t call) const {
+    return classes_.at(class_of_call(draft_, draft_.call(call)));
+  }
 
   // The failures that are retried until the attempts run out. For a write there is no exception.
   std::set<std::string> retried() const {
     std::map<std::string, std::pair<size_t, size_t>> retries_and_stops;
     for (size_t i = 0; i < walks_.size(); ++i) {
-      for (uint32_t n = 1; n <= counts_[i] && n < most() && draft_.call(walks_[i]->at + n - 1).error; ++n) {
+      for (uint32_t n = 1;
+           n <= counts_[i] && n < most() && draft_.call(walks_[i]->at + n - 1).error; ++n) {
         auto& [retries, stops] = retries_and_stops[class_of(walks_[i]->at + n - 1)];
         ++(n < counts_[i] ? retries : stops);
       }
@@ -80,7 +89,9 @@ class Tries {
   uint32_t count(size_t walk) const { return counts_[walk]; }
 
  private:
-  bool is_same_call(const Call& a, const Call& b) const { return a.tool == b.tool && draft_.values[a.arguments] == draft_.values[b.arguments]; }
+  bool is_same_call(const Call& a, const Call& b) const {
+    return a.tool == b.tool && draft_.values[a.arguments] == draft_.values[b.arguments];
+  }
 
   const Draft& draft_;
   const Walks& walks_;
@@ -94,7 +105,8 @@ class Tries {
 void Learner::make_calls(const Walks& walks, Action action, Block& out) {
   const Tries tries(draft_, walks);
   const std::set<std::string> retried = tries.retried();
-  if (std::ranges::any_of(walks, [&](const Walk* walk) { return draft_.call(walk->at).error != 0; })) {
+  if (std::ranges::any_of(walks,
+                          [&](const Walk* walk) { return draft_.call(walk->at).error != 0; })) {
     action.error_store = draft_.add_slot("error");
   }
   if (!retried.empty()) {
@@ -138,9 +150,12 @@ void Learner::learn_recovery(const Walks& failed, const Walks& succeeded, Node& 
     finish_if_over(failed, succeeded, recovery);
   }
   // Carrying on regardless, or after a retry, is only for the failures that were seen.
-  const bool is_fallback = !recovery.empty() && recovery.front().as<Action>() && action.attempts == 1 && recovery.front().as<Action>()->tool != action.tool;
+  const bool is_fallback = !recovery.empty() && recovery.front().as<Action>() &&
+                           action.attempts == 1 &&
+                           recovery.front().as<Action>()->tool != action.tool;
   if (!is_fallback) {
-    action.recover_when = mentions_any(action.error_store, draft_.error_classes.at(action.error_store), draft_.values);
+    action.recover_when = mentions_any(action.error_store,
+                                       draft_.error_classes.at(action.error_store), draft_.values);
   }
   node.children.push_back(as_node(std::move(recovery)));
 }

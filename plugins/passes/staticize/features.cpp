@@ -40,15 +40,20 @@ Cells map_cells(const Cells& cells, Make make) {
   return made;
 }
 
-bool varies(const Cells& cells) { return std::ranges::adjacent_find(cells, std::not_equal_to()) != cells.end(); }
+bool varies(const Cells& cells) {
+  return std::ranges::adjacent_find(cells, std::not_equal_to()) != cells.end();
+}
 
-bool is_sentence(Value cell) { return cell.is_string() && std::ranges::count(cell.text(), ' ') >= 3; }
+bool is_sentence(Value cell) {
+  return cell.is_string() && std::ranges::count(cell.text(), ' ') >= 3;
+}
 
 // The lines, clauses and table cells of a tool's text.
 Value fragments_of(Value text, Values make) {
   std::vector<Value> fragments;
   for (const std::string_view piece : split(text.text().substr(0, 4096), "\n|;,.()")) {
-    if (const std::string_view fragment = trim(piece); fragment.size() > 1 && fragment.size() <= longest_category) {
+    if (const std::string_view fragment = trim(piece);
+        fragment.size() > 1 && fragment.size() <= longest_category) {
       fragments.push_back(make.string(fragment));
     }
   }
@@ -69,8 +74,12 @@ bool may_test_for(Value value, const Walks& rows, Truth is_true) {
     }
   }
   // Words that come and go for one subject are that subject's state, and not its name.
-  const auto lacks_it = [&](size_t row) { return !is_true(row) && subjects.contains(rows[row]->subject); };
-  return may_keep(value, subjects.size()) || (!is_identifying(value) && std::ranges::any_of(std::views::iota(size_t{0}, rows.size()), lacks_it));
+  const auto lacks_it = [&](size_t row) {
+    return !is_true(row) && subjects.contains(rows[row]->subject);
+  };
+  return may_keep(value, subjects.size()) ||
+         (!is_identifying(value) &&
+          std::ranges::any_of(std::views::iota(size_t{0}, rows.size()), lacks_it));
 }
 
 std::vector<bool> flipped(std::vector<bool> truth) {
@@ -84,7 +93,8 @@ template <class Feature, class Division>
 void settle(std::vector<Feature>& features, Division division_of) {
   std::ranges::stable_sort(features, {}, &Feature::cost);
   std::set<decltype(division_of(features.front()))> seen;
-  std::erase_if(features, [&](const Feature& feature) { return !seen.insert(division_of(feature)).second; });
+  std::erase_if(features,
+                [&](const Feature& feature) { return !seen.insert(division_of(feature)).second; });
   for (Feature& feature : features) {
     feature.cost += std::log2(features.size());
   }
@@ -92,7 +102,8 @@ void settle(std::vector<Feature>& features, Division division_of) {
 
 class Tabulator {
  public:
-  Tabulator(const Draft& draft, Walks rows) : draft_(draft), make_(draft.values), features_{std::move(rows)} {}
+  Tabulator(const Draft& draft, Walks rows)
+      : draft_(draft), make_(draft.values), features_{std::move(rows)} {}
 
   Features of_variables() && {
     for (const Slot slot : draft_.visible()) {
@@ -100,7 +111,8 @@ class Tabulator {
       // Which inferred inputs an episode has is only known afterwards, from what it went on to do.
       const Cells cells = cells_of(slot);
       const auto input = std::ranges::find(draft_.procedure.inputs, slot, &Input::slot);
-      const bool is_hindsight = input != draft_.procedure.inputs.end() && !input->tool.empty() && std::ranges::count(cells, Value()) > 0;
+      const bool is_hindsight = input != draft_.procedure.inputs.end() && !input->tool.empty() &&
+                                std::ranges::count(cells, Value()) > 0;
       if (classes != draft_.error_classes.end()) {
         add_errors(slot, classes->second);
       } else if (slot != draft_.request && !is_hindsight) {
@@ -112,7 +124,9 @@ class Tabulator {
   }
 
   Features of_request() && {
-    const Cells words = map_cells(cells_of(draft_.request), [&](Value text) { return make_.strings(words_of(text.text())); });
+    const Cells words = map_cells(cells_of(draft_.request), [&](Value text) {
+      return make_.strings(words_of(text.text()));
+    });
     add_members(ref(draft_.request), words, 0, 8 * most_members);
     return finish();
   }
@@ -147,7 +161,9 @@ class Tabulator {
       conditions.push_back({Op::mentions, {ref(slot), constant(make_.string(words))}});
     }
     for (const Expression& condition : conditions) {
-      add_test(condition, truth_of([&](size_t row) { return holds(condition, features_.rows[row]->board); }), 0);
+      add_test(condition,
+               truth_of([&](size_t row) { return holds(condition, features_.rows[row]->board); }),
+               0);
     }
   }
 
@@ -156,14 +172,18 @@ class Tabulator {
       return;
     }
     const bool is_in_first_item = std::ranges::any_of(path.steps, is_position);
-    if (is_in_first_item && path.steps.size() > 1 && !is_position(path.steps.back()) && !is_position(path.steps.end()[-2])) {
+    if (is_in_first_item && path.steps.size() > 1 && !is_position(path.steps.back()) &&
+        !is_position(path.steps.end()[-2])) {
       return;
     }
     const Cells cells = map_cells(raw, [](Value cell) { return cell.decoded(); });
     if (std::ranges::any_of(cells, &Value::is_null)) {
-      add_test({Op::neq, {ref(path), constant(make_.null())}}, truth_of([&](size_t row) { return cells[row] && !cells[row].is_null(); }), cost);
+      add_test({Op::neq, {ref(path), constant(make_.null())}},
+               truth_of([&](size_t row) { return cells[row] && !cells[row].is_null(); }), cost);
     } else {
-      add_test({Op::exists, {ref(path)}}, truth_of([&](size_t row) { return static_cast<bool>(cells[row]); }), cost + step_cost);
+      add_test({Op::exists, {ref(path)}},
+               truth_of([&](size_t row) { return static_cast<bool>(cells[row]); }),
+               cost + step_cost);
     }
     // What lies inside something that is often absent mostly repeats whether it is there.
     const auto present = cells.size() - static_cast<size_t>(std::ranges::count(cells, Value()));
@@ -174,12 +194,16 @@ class Tabulator {
     if (std::ranges::none_of(cells, &Value::is_container)) {
       add_scalar(ref(path), cells, cost);
     } else if (path.steps.size() < deepest) {
-      const auto is_list = [](Value cell) { return cell.is_array() || (cell.is_object() && cell.size() > 0 && is_data_key(cell.key_at(0).text())); };
+      const auto is_list = [](Value cell) {
+        return cell.is_array() ||
+               (cell.is_object() && cell.size() > 0 && is_data_key(cell.key_at(0).text()));
+      };
       if (!is_in_first_item && std::ranges::any_of(cells, is_list)) {
         explore_list(path, cells, cost);
       }
       for (const Value key : fields_of(cells)) {
-        explore(path / Step::key(key), map_cells(cells, [&](Value cell) { return cell[key]; }), cost + step_cost);
+        explore(path / Step::key(key), map_cells(cells, [&](Value cell) { return cell[key]; }),
+                cost + step_cost);
       }
     }
   }
@@ -202,9 +226,16 @@ class Tabulator {
       return;
     }
     const Expression count{Op::count, {ref(path)}};
-    add_test({Op::gt, {count, constant(make_.number(0))}}, truth_of([&](size_t row) { return cells[row].size() > 0; }), cost);
-    add_scalar(count, map_cells(cells, [&](Value cell) { return cell.is_container() ? make_.number(cell.size()) : Value(); }), cost + step_cost);
-    const Cells firsts = map_cells(cells, [](Value cell) { return cell.is_array() ? cell.at(0) : Value(); });
+    add_test({Op::gt, {count, constant(make_.number(0))}},
+             truth_of([&](size_t row) { return cells[row].size() > 0; }), cost);
+    add_scalar(count,
+               map_cells(cells,
+                         [&](Value cell) {
+                           return cell.is_container() ? make_.number(cell.size()) : Value();
+                         }),
+               cost + step_cost);
+    const Cells firsts =
+        map_cells(cells, [](Value cell) { return cell.is_array() ? cell.at(0) : Value(); });
     const Path each = path / Step{Step::Type::each};
     std::vector<Path> projections{each};
     for (const Value key : fields_of(map_cells(cells, [](Value cell) { return cell.at(0); }))) {
@@ -216,7 +247,8 @@ class Tabulator {
       const Cells sets = map_cells(cells, [&](Value cell) {
         const auto [known, is_new] = projected.try_emplace(cell.id());
         if (is_new) {
-          known->second = follow(cell, std::span(projection.steps).subspan(path.steps.size()), features_.rows[0]->board);
+          known->second = follow(cell, std::span(projection.steps).subspan(path.steps.size()),
+                                 features_.rows[0]->board);
         }
         return known->second;
       });
@@ -242,14 +274,16 @@ class Tabulator {
         }
       }
     }
-    std::ranges::stable_sort(order, std::greater(), [&](Value member) { return rows_with[member.identity()].size(); });
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](Value member) { return rows_with[member.identity()].size(); });
     for (const Value member : order | std::views::take(most)) {
       const Expression condition{Op::in, {constant(member), source}};
       std::vector<bool> truth(sets.size());
       for (const size_t row : rows_with[member.identity()]) {
         truth[row] = true;
       }
-      if (rows_with[member.identity()].size() > 1 && may_test_for(member, features_.rows, [&](size_t row) -> bool { return truth[row]; })) {
+      if (rows_with[member.identity()].size() > 1 &&
+          may_test_for(member, features_.rows, [&](size_t row) -> bool { return truth[row]; })) {
         add_test(condition, std::move(truth), cost + member_cost);
       }
     }
@@ -263,9 +297,11 @@ class Tabulator {
       return;
     }
     if (std::ranges::any_of(cells, is_sentence)) {
-      add_members(source, map_cells(cells, [&](Value cell) { return fragments_of(cell, make_); }), cost, most_members);
+      add_members(source, map_cells(cells, [&](Value cell) { return fragments_of(cell, make_); }),
+                  cost, most_members);
     }
-    const bool is_numeric = std::ranges::all_of(cells, [](Value cell) { return !cell || cell.is_null() || cell.is_number(); });
+    const bool is_numeric = std::ranges::all_of(
+        cells, [](Value cell) { return !cell || cell.is_null() || cell.is_number(); });
     if (is_numeric) {
       features_.numbers.push_back({source, cells, cost + number_cost});
     }
@@ -281,7 +317,8 @@ class Tabulator {
     std::vector<size_t> counts;
     const Value null = make_.null();
     for (const Value cell : cells) {
-      const auto [entry, is_new] = code_of.try_emplace((cell ? cell : null).identity(), counts.size());
+      const auto [entry, is_new] =
+          code_of.try_emplace((cell ? cell : null).identity(), counts.size());
       if (is_new) {
         category.values.push_back(cell ? cell : null);
         counts.push_back(0);
@@ -290,11 +327,17 @@ class Tabulator {
     }
     for (uint32_t code = 0; code < counts.size(); ++code) {
       const Value value = category.values[code];
-      const bool is_short = value.text().size() <= longest_category && value.text().find('\n') == std::string_view::npos;
-      const bool is_common = counts.size() <= most_members / 4 || counts[code] * rarest_listed >= cells.size();
-      category.may_list.push_back(is_short && is_common && may_test_for(value, features_.rows, [&](size_t row) { return category.codes[row] == code; }));
+      const bool is_short = value.text().size() <= longest_category &&
+                            value.text().find('\n') == std::string_view::npos;
+      const bool is_common =
+          counts.size() <= most_members / 4 || counts[code] * rarest_listed >= cells.size();
+      category.may_list.push_back(is_short && is_common &&
+                                  may_test_for(value, features_.rows, [&](size_t row) {
+                                    return category.codes[row] == code;
+                                  }));
     }
-    if (counts.size() < cells.size() && std::count(category.may_list.begin(), category.may_list.end(), true) > 0) {
+    if (counts.size() < cells.size() &&
+        std::count(category.may_list.begin(), category.may_list.end(), true) > 0) {
       features_.categories.push_back(std::move(category));
     }
   }
@@ -302,26 +345,39 @@ class Tabulator {
   // Ids do not meet by chance, so finding the one that was sought is the likeliest test of all.
   // Dates and small values do meet, so for fields with unlike names it is the least likely.
   double pair_cost(const Column& a, const Column& b, Value sample) const {
-    const auto name_of = [&](const Column& column) { return last_name(draft_, column.source.op == Op::ref ? column.source.path : column.source.operands[0].path); };
-    const bool is_sought = draft_.is_input(a.source.path.root) || draft_.is_input(b.source.path.root);
+    const auto name_of = [&](const Column& column) {
+      return last_name(draft_, column.source.op == Op::ref ? column.source.path
+                                                           : column.source.operands[0].path);
+    };
+    const bool is_sought =
+        draft_.is_input(a.source.path.root) || draft_.is_input(b.source.path.root);
     if (!is_sought && !are_akin(name_of(a), name_of(b))) {
       return unrelated_pair_cost;
     }
-    return sample.is_string() && is_identifying(sample) ? same_id_cost - (is_sought ? 1 : 0) : number_cost;
+    return sample.is_string() && is_identifying(sample) ? same_id_cost - (is_sought ? 1 : 0)
+                                                        : number_cost;
   }
 
   // Looks at a spread of rows first, since nearly every pair is never related.
   template <class Related>
   void add_pair(Op op, const Column& a, const Column& b, Related are_related) {
     constexpr size_t probes = 24;
-    const auto is_true = [&](size_t row) { return a.cells[row] && !a.cells[row].is_null() && !a.cells[row].is_boolean() && are_related(a.cells[row], b.cells[row]); };
+    const auto is_true = [&](size_t row) {
+      return a.cells[row] && !a.cells[row].is_null() && !a.cells[row].is_boolean() &&
+             are_related(a.cells[row], b.cells[row]);
+    };
     const size_t rows = features_.rows.size();
     for (size_t probe = 0; probe < std::min(probes, rows); ++probe) {
       if (is_true(probe * rows / std::min(probes, rows))) {
         const Expression condition{op, {a.source, b.source}};
-        const double chance = pair_cost(a, b, a.cells[probe * rows / std::min(probes, rows)]) + (op == Op::in ? in_list_cost : 0);
+        const double chance = pair_cost(a, b, a.cells[probe * rows / std::min(probes, rows)]) +
+                              (op == Op::in ? in_list_cost : 0);
         // The evaluator takes two missing values as equal, so such rows go through it.
-        add_test(condition, truth_of([&](size_t row) { return is_true(row) || (op == Op::eq && (!a.cells[row] || !a.cells[row].is_string()) && holds(condition, features_.rows[row]->board)); }),
+        add_test(condition, truth_of([&](size_t row) {
+                   return is_true(row) ||
+                          (op == Op::eq && (!a.cells[row] || !a.cells[row].is_string()) &&
+                           holds(condition, features_.rows[row]->board));
+                 }),
                  a.cost + b.cost + chance);
         return;
       }
@@ -333,17 +389,21 @@ class Tabulator {
       for (size_t j = i + 1; j < scalars_.size(); ++j) {
         add_pair(Op::eq, scalars_[i], scalars_[j], std::equal_to());
       }
-      const bool is_id = is_identifying(scalars_[i].cells[0]) && std::ranges::all_of(scalars_[i].cells, &Value::is_string);
+      const bool is_id = is_identifying(scalars_[i].cells[0]) &&
+                         std::ranges::all_of(scalars_[i].cells, &Value::is_string);
       for (const Column& set : sets_) {
         if (scalars_[i].source.path.root != set.source.path.root && is_id) {
-          add_pair(Op::in, scalars_[i], set, [](Value part, Value whole) { return whole.size() <= 256 && std::ranges::count(whole.items(), part) > 0; });
+          add_pair(Op::in, scalars_[i], set, [](Value part, Value whole) {
+            return whole.size() <= 256 && std::ranges::count(whole.items(), part) > 0;
+          });
         }
       }
     }
   }
 
   Features finish() {
-    settle(features_.tests, [](const Test& test) { return test.truth[0] ? test.truth : flipped(test.truth); });
+    settle(features_.tests,
+           [](const Test& test) { return test.truth[0] ? test.truth : flipped(test.truth); });
     settle(features_.categories, [](const Category& category) { return category.codes; });
     settle(features_.numbers, [](const Column& column) {
       std::vector<ValueId> ids(column.cells.size());
@@ -362,8 +422,12 @@ class Tabulator {
 
 }  // namespace
 
-Features tabulate(const Draft& draft, Walks rows) { return Tabulator(draft, std::move(rows)).of_variables(); }
+Features tabulate(const Draft& draft, Walks rows) {
+  return Tabulator(draft, std::move(rows)).of_variables();
+}
 
-Features tabulate_request(const Draft& draft, Walks rows) { return Tabulator(draft, std::move(rows)).of_request(); }
+Features tabulate_request(const Draft& draft, Walks rows) {
+  return Tabulator(draft, std::move(rows)).of_request();
+}
 
 }  // namespace hame::staticize

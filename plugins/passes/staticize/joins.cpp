@@ -24,7 +24,8 @@ std::map<ValueId, double> rates(const Draft& draft, const Walks& walks) {
 }
 
 // The tools that are called inside a loop of the arm's own, which must not be cut in two.
-std::set<ValueId> inside_own_loops(const Draft& draft, const Walks& arm, const std::set<ValueId>& own) {
+std::set<ValueId> inside_own_loops(const Draft& draft, const Walks& arm,
+                                   const std::set<ValueId>& own) {
   std::set<ValueId> inside;
   for (const Walk* walk : arm) {
     const auto calls = calls_ahead(draft, *walk);
@@ -43,9 +44,12 @@ std::set<ValueId> inside_own_loops(const Draft& draft, const Walks& arm, const s
 
 }  // namespace
 
-double sharedness(const Draft& draft, const Walks& arm, const Walks& others) { return rates(draft, others)[draft.head(*arm.front())]; }
+double sharedness(const Draft& draft, const Walks& arm, const Walks& others) {
+  return rates(draft, others)[draft.head(*arm.front())];
+}
 
-std::vector<uint32_t> join_points(const Draft& draft, const Walks& arm, const Walks& others, uint32_t own_calls) {
+std::vector<uint32_t> join_points(const Draft& draft, const Walks& arm, const Walks& others,
+                                  uint32_t own_calls) {
   auto outside = rates(draft, others);
   std::set<ValueId> own;
   for (const auto& [tool, rate] : rates(draft, arm)) {
@@ -57,8 +61,12 @@ std::vector<uint32_t> join_points(const Draft& draft, const Walks& arm, const Wa
   std::vector<uint32_t> joins;
   for (const Walk* walk : arm) {
     uint32_t at = std::min(walk->at + own_calls, walk->end);
-    const auto is_retry = [&] { return at > walk->at && draft.call(at - 1).error && draft.call(at - 1).tool == draft.call(at).tool; };
-    while (at < walk->end && (own.contains(draft.call(at).tool) || outside[draft.call(at).tool] == 0 || is_retry())) {
+    const auto is_retry = [&] {
+      return at > walk->at && draft.call(at - 1).error &&
+             draft.call(at - 1).tool == draft.call(at).tool;
+    };
+    while (at < walk->end && (own.contains(draft.call(at).tool) ||
+                              outside[draft.call(at).tool] == 0 || is_retry())) {
       ++at;
     }
     joins.push_back(at);

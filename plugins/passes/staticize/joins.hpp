@@ -12,6 +12,7 @@ inline constexpr uint32_t lookahead = 1024;
 double sharedness(const Draft& draft, const Walks& arm, const Walks& others);
 
 // Where each walk of the arm joins the others. It keeps at least `own_calls` calls.
-std::vector<uint32_t> join_points(const Draft& draft, const Walks& arm, const Walks& others, uint32_t own_calls);
+std::vector<uint32_t> join_points(const Draft& draft, const Walks& arm, const Walks& others,
+                                  uint32_t own_calls);
 
 }  // namespace hame::staticize

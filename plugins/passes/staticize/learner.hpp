@@ -22,7 +22,11 @@ struct Manner {
 
 class Learner {
  public:
-  Learner(Draft& draft, const Services& services, Manner manner) : draft_(draft), services_(services), least_support_(manner.least_support), joins_(manner.joins) {}
+  Learner(Draft& draft, const Services& services, Manner manner)
+      : draft_(draft),
+        services_(services),
+        least_support_(manner.least_support),
+        joins_(manner.joins) {}
 
   // `store` is the variable for the result of the block's first call, if it must have a given one.
   Block learn_block(Walks walks, Slot store = no_slot, bool is_loop_body = false);
@@ -65,11 +69,14 @@ class Learner {
   void learn_recovery(const Walks& failed, const Walks& succeeded, Node& node);
 
   // branches.cpp
-  bool branch_exactly(const Walks& walks, const std::vector<Walks>& heads, bool as_filter, Block& out);
+  bool branch_exactly(const Walks& walks, const std::vector<Walks>& heads, bool as_filter,
+                      Block& out);
   bool branch_on_one_head(const Walks& walks, const std::vector<Walks>& heads, Block& out);
-  bool branch_to_heads(const Walks& walks, std::vector<Walks> arms, const Demand& demand, Block& out);
+  bool branch_to_heads(const Walks& walks, std::vector<Walks> arms, const Demand& demand,
+                       Block& out);
   void emit_branch(const Walks& walks, const Cases& cases, const LearnArm& learn_arm, Block& out);
-  Block learn_until_join(const Walks& arm, const Walks& others, uint32_t own_calls, Slot store = no_slot);
+  Block learn_until_join(const Walks& arm, const Walks& others, uint32_t own_calls,
+                         Slot store = no_slot);
 
   // judgment.cpp
   void learn_unexplained(const Walks& walks, const std::vector<Walks>& heads, Block& out);
@@ -97,6 +104,8 @@ class Learner {
   bool exact_only_ = false;
   size_t questions_ = 0;  // about the next step, on the way to here
   size_t depth_ = 0;
+  size_t calls_in_all_ = 0;
+  size_t calls_learned_ = 0;
   std::map<std::pair<ValueId, std::string>, Slot> carried_;  // arguments that a repeat advances
 };
 

@@ -23,18 +23,24 @@ struct Tally {
   }
 
   bool has(size_t row) const { return counts[category->codes[row]] > 0; }
-  size_t distinct() const { return counts.size() - static_cast<size_t>(std::ranges::count(counts, 0)); }
+  size_t distinct() const {
+    return counts.size() - static_cast<size_t>(std::ranges::count(counts, 0));
+  }
   size_t singletons() const { return static_cast<size_t>(std::ranges::count(counts, 1)); }
 
   // Each value must be picked from all that there are.
   double cost() const {
     const double lone = distinct() > 1 ? lone_value_cost * static_cast<double>(singletons()) : 0;
-    return lone + std::log2(counts.size() - 1) * static_cast<double>(distinct()) + static_cast<double>(distinct() - 1);
+    return lone + std::log2(counts.size() - 1) * static_cast<double>(distinct()) +
+           static_cast<double>(distinct() - 1);
   }
 
   bool can_be_listed() const {
-    const auto is_barred = [&](size_t code) { return counts[code] > 0 && !category->may_list[code]; };
-    return distinct() > 0 && distinct() <= most_listed && std::ranges::none_of(std::views::iota(size_t{0}, counts.size()), is_barred);
+    const auto is_barred = [&](size_t code) {
+      return counts[code] > 0 && !category->may_list[code];
+    };
+    return distinct() > 0 && distinct() <= most_listed &&
+           std::ranges::none_of(std::views::iota(size_t{0}, counts.size()), is_barred);
   }
 
   Expression as_condition() const {
@@ -45,23 +51,28 @@ struct Tally {
       }
     }
     std::ranges::sort(listed, {}, &Value::text);
-    return listed.size() == 1 ? Expression{Op::eq, {category->source, constant(listed[0])}}
-                              : Expression{Op::in, {category->source, constant(listed[0].values().array(listed))}};
+    return listed.size() == 1
+               ? Expression{Op::eq, {category->source, constant(listed[0])}}
+               : Expression{Op::in,
+                            {category->source, constant(listed[0].values().array(listed))}};
   }
 };
 
-void add_category(const Category& category, const RowIndexes& positives, bool as_filter, std::vector<Literal>& literals) {
+void add_category(const Category& category, const RowIndexes& positives, bool as_filter,
+                  std::vector<Literal>& literals) {
   const Tally wanted(category, positives);
   if (wanted.can_be_listed()) {
     const auto condition = [wanted, as_filter](const RowIndexes& negatives) {
       const Expression yes = wanted.as_condition();
       const Tally others(*wanted.category, negatives);
       // Many values seen only once mean that there are many more: "anything else" is the rule.
-      const bool is_open = (as_filter && wanted.distinct() == 1) || !others.can_be_listed() ||
-                           (others.singletons() > 2 && 2 * others.singletons() > others.distinct());
+      const bool is_open =
+          (as_filter && wanted.distinct() == 1) || !others.can_be_listed() ||
+          (others.singletons() > 2 && 2 * others.singletons() > others.distinct());
       return Condition{yes, is_open ? negated(yes) : others.as_condition()};
     };
-    literals.push_back({Literal::Type::category, category.cost + wanted.cost(), [wanted](size_t row) { return wanted.has(row); }, condition});
+    literals.push_back({Literal::Type::category, category.cost + wanted.cost(),
+                        [wanted](size_t row) { return wanted.has(row); }, condition});
     return;
   }
   // The positive rows have all sorts of values, but perhaps never some common ones.
@@ -72,10 +83,13 @@ void add_category(const Category& category, const RowIndexes& positives, bool as
     }
   }
   Tally unwanted(category, others);
-  std::ranges::replace_if(unwanted.counts, [&](size_t count) { return count < std::max<size_t>(2, others.size() / 8); }, 0);
+  std::ranges::replace_if(
+      unwanted.counts,
+      [&](size_t count) { return count < std::max<size_t>(2, others.size() / 8); }, 0);
   if (unwanted.can_be_listed()) {
     const Expression no = unwanted.as_condition();
-    literals.push_back({Literal::Type::category, category.cost + unwanted.cost(), [unwanted](size_t row) { return !unwanted.has(row); },
+    literals.push_back({Literal::Type::category, category.cost + unwanted.cost(),
+                        [unwanted](size_t row) { return !unwanted.has(row); },
                         [no](const RowIndexes&) { return Condition{negated(no), no}; }});
   }
 }
@@ -93,7 +107,9 @@ Expression bound(const Expression& source, Value seen, double direction, double 
   }
   const Values make = seen.values();
   const bool is_small_integer = grid >= 1 && std::abs(rounded) < 1e15;
-  return {direction > 0 ? Op::gt : Op::lt, {source, constant(is_small_integer ? make.number(static_cast<int64_t>(rounded)) : make.number(rounded))}};
+  return {direction > 0 ? Op::gt : Op::lt,
+          {source, constant(is_small_integer ? make.number(static_cast<int64_t>(rounded))
+                                             : make.number(rounded))}};
 }
 
 using Numbers = std::shared_ptr<std::vector<double>>;
@@ -107,11 +123,13 @@ Numbers numbers_of(const Column& column) {
   return numbers;
 }
 
-void add_threshold(const Column& column, const Numbers& numbers, const RowIndexes& positives, double direction, std::vector<Literal>& literals) {
+void add_threshold(const Column& column, const Numbers& numbers, const RowIndexes& positives,
+                   double direction, std::vector<Literal>& literals) {
   const auto signed_at = [numbers, direction](size_t row) { return direction * (*numbers)[row]; };
   const size_t edge = std::ranges::min(positives, {}, signed_at);
   const auto condition = [&column, signed_at, edge, direction](RowIndexes negatives) {
-    const bool some_absent = std::erase_if(negatives, [&](size_t row) { return std::isnan(signed_at(row)); }) > 0;
+    const bool some_absent =
+        std::erase_if(negatives, [&](size_t row) { return std::isnan(signed_at(row)); }) > 0;
     const Expression absent{Op::eq, {column.source, constant(column.cells[edge].values().null())}};
     if (negatives.empty()) {
       return Condition{negated(absent), absent};
@@ -119,35 +137,44 @@ void add_threshold(const Column& column, const Numbers& numbers, const RowIndexe
     const size_t other_edge = std::ranges::max(negatives, {}, signed_at);
     const double gap = signed_at(edge) - signed_at(other_edge);
     const Expression no = bound(column.source, column.cells[other_edge], -direction, gap);
-    return Condition{bound(column.source, column.cells[edge], direction, gap), some_absent ? any_of({no, absent}) : no};
+    return Condition{bound(column.source, column.cells[edge], direction, gap),
+                     some_absent ? any_of({no, absent}) : no};
   };
-  literals.push_back({Literal::Type::threshold, column.cost + 1, [signed_at, edge](size_t row) { return signed_at(row) >= signed_at(edge); }, condition});
+  literals.push_back({Literal::Type::threshold, column.cost + 1,
+                      [signed_at, edge](size_t row) { return signed_at(row) >= signed_at(edge); },
+                      condition});
 }
 
-void add_order(const Column& low, const Numbers& lows, const Column& high, const Numbers& highs, const RowIndexes& positives, std::vector<Literal>& literals) {
+void add_order(const Column& low, const Numbers& lows, const Column& high, const Numbers& highs,
+               const RowIndexes& positives, std::vector<Literal>& literals) {
   const auto is_tie = [lows, highs](size_t row) { return (*lows)[row] == (*highs)[row]; };
   if (!std::ranges::all_of(positives, [&](size_t row) { return (*lows)[row] <= (*highs)[row]; })) {
     return;
   }
   const bool ties_pass = std::ranges::any_of(positives, is_tie);
-  const auto admits = [lows, highs, is_tie, ties_pass](size_t row) { return (*lows)[row] < (*highs)[row] || (ties_pass && is_tie(row)); };
+  const auto admits = [lows, highs, is_tie, ties_pass](size_t row) {
+    return (*lows)[row] < (*highs)[row] || (ties_pass && is_tie(row));
+  };
   const auto condition = [&low, &high, is_tie, ties_pass](const RowIndexes& negatives) {
     const std::vector<Expression> pair{low.source, high.source};
-    return Condition{{ties_pass ? Op::lte : Op::lt, pair}, {std::ranges::any_of(negatives, is_tie) ? Op::gte : Op::gt, pair}};
+    return Condition{{ties_pass ? Op::lte : Op::lt, pair},
+                     {std::ranges::any_of(negatives, is_tie) ? Op::gte : Op::gt, pair}};
   };
   literals.push_back({Literal::Type::order, low.cost + high.cost - 1, admits, condition});
 }
 
 }  // namespace
 
-std::vector<Literal> literals_for(const Features& features, const RowIndexes& positives, bool as_filter) {
+std::vector<Literal> literals_for(const Features& features, const RowIndexes& positives,
+                                  bool as_filter) {
   std::vector<Literal> literals;
   for (const Test& test : features.tests) {
     const bool wanted = test.truth[positives.front()];
     const auto admits = [&test, wanted](size_t row) { return test.truth[row] == wanted; };
     if (std::ranges::all_of(positives, admits)) {
       const Expression yes = wanted ? test.condition : negated(test.condition);
-      literals.push_back({Literal::Type::test, test.cost, admits, [yes](const RowIndexes&) { return Condition{yes, negated(yes)}; }});
+      literals.push_back({Literal::Type::test, test.cost, admits,
+                          [yes](const RowIndexes&) { return Condition{yes, negated(yes)}; }});
     }
   }
   for (const Category& category : features.categories) {
@@ -155,7 +182,8 @@ std::vector<Literal> literals_for(const Features& features, const RowIndexes& po
   }
   std::vector<std::pair<const Column*, Numbers>> complete;
   for (const Column& column : features.numbers) {
-    if (std::ranges::all_of(positives, [&](size_t row) { return column.cells[row].is_number(); })) {
+    if (std::ranges::all_of(positives,
+                            [&](size_t row) { return column.cells[row].is_number(); })) {
       const Numbers& numbers = complete.emplace_back(&column, numbers_of(column)).second;
       add_threshold(column, numbers, positives, 1, literals);
       add_threshold(column, numbers, positives, -1, literals);

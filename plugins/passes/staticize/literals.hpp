@@ -30,6 +30,7 @@ struct Literal {
 
 // As a filter, a test for one value turns down all others, even those never seen.
 // The literals borrow `features`.
-std::vector<Literal> literals_for(const Features& features, const RowIndexes& positives, bool as_filter);
+std::vector<Literal> literals_for(const Features& features, const RowIndexes& positives,
+                                  bool as_filter);
 
 }  // namespace hame::staticize

@@ -15,7 +15,8 @@ void unroll(const Walks& walks, const ListLoop& loop, Slot item, Rows which, Unr
   for (size_t i = 0; i < walks.size(); ++i) {
     Walks& own = unrolled.by_walk.emplace_back();
     const Rounds& visits = loop.rounds[i];
-    const size_t rows = which == Rows::all || visits.empty() ? loop.rows[i].size() : visits.back().row + 1;
+    const size_t rows =
+        which == Rows::all || visits.empty() ? loop.rows[i].size() : visits.back().row + 1;
     auto visit = visits.begin();
     uint32_t at = walks[i]->at;
     for (size_t row = 0; row < rows; ++row) {
@@ -57,7 +58,9 @@ std::optional<Condition> rough_stop(const Draft& draft, const Walks& stops, cons
     sides->flip();
     errors = rows.size() - errors;
   }
-  return errors * rows_per_exception <= std::min(stops.size(), goes_on.size()) ? describe_split(features, *sides) : std::nullopt;
+  return errors * rows_per_exception <= std::min(stops.size(), goes_on.size())
+             ? describe_split(features, *sides)
+             : std::nullopt;
 }
 
 }  // namespace
@@ -65,7 +68,8 @@ std::optional<Condition> rough_stop(const Draft& draft, const Walks& stops, cons
 Node until_node(const Condition& stop, Block advance) {
   Block checks;
   if (!stop.is_total()) {
-    checks.push_back(require(any_of({stop.yes, stop.no}), "no episode shows whether the loop ends here"));
+    checks.push_back(
+        require(any_of({stop.yes, stop.no}), "no episode shows whether the loop ends here"));
   }
   checks.push_back({Guard{stop.yes}});
   if (advance.empty()) {
@@ -84,11 +88,15 @@ ForEach Learner::start_loop(const ListLoop& loop) {
 
 // One call for one row is a search of the list, unless something simpler gives that row's value.
 bool Learner::may_be_search(const Walks& walks, const ListLoop& loop) const {
-  if (exact_only_ || !loop.purpose || std::ranges::all_of(loop.rows, [](Value rows) { return rows.size() < 2; })) {
+  if (exact_only_ || !loop.purpose ||
+      std::ranges::all_of(loop.rows, [](Value rows) { return rows.size() < 2; })) {
     return false;
   }
-  const Walks calling = those(walks, [&](const Walk& walk) { return draft_.tool_name(draft_.head(walk)) == loop.purpose->tool; });
-  return !calling.empty() && !find_ref(draft_, Targets::of(draft_, calling, loop.purpose->argument));
+  const Walks calling = those(walks, [&](const Walk& walk) {
+    return draft_.tool_name(draft_.head(walk)) == loop.purpose->tool;
+  });
+  return !calling.empty() &&
+         !find_ref(draft_, Targets::of(draft_, calling, loop.purpose->argument));
 }
 
 bool Learner::loop_exactly(const Walks& walks, const ListLoop& loop, Block& out) {
@@ -102,13 +110,16 @@ bool Learner::loop_exactly(const Walks& walks, const ListLoop& loop, Block& out)
     Block body = learn_block(pointers_to(unrolled.rounds), no_slot, true);
     const auto is_lost = [](const Walk& round) { return round.lost && !round.is_done; };
     // A filter that is made of exceptions is no filter.
-    if (!visits_all && 10 * static_cast<size_t>(std::ranges::count_if(unrolled.rounds, is_lost)) > unrolled.rounds.size()) {
+    if (!visits_all && 10 * static_cast<size_t>(std::ranges::count_if(unrolled.rounds, is_lost)) >
+                           unrolled.rounds.size()) {
       throw Inexact();
     }
     return body;
   };
   // With one call at most, "the first that fits" is as likely as "each that fits", and safer.
-  const auto body = visits_all ? learn_body() : loop.walks_with(2) > 0 ? trial(learn_body) : std::nullopt;
+  const auto body = visits_all               ? learn_body()
+                    : loop.walks_with(2) > 0 ? trial(learn_body)
+                                             : std::nullopt;
   if (!body) {
     return loop_until(walks, loop, false, out);
   }
@@ -134,7 +145,8 @@ bool Learner::loop_until(const Walks& walks, const ListLoop& loop, bool roughly,
         (row + 1 == own.size() ? stops : goes_on).push_back(own[row]);
       }
     }
-    stop = roughly ? rough_stop(draft_, stops, goes_on) : separate(draft_, stops, goes_on, {.as_filter = true});
+    stop = roughly ? rough_stop(draft_, stops, goes_on)
+                   : separate(draft_, stops, goes_on, {.as_filter = true});
     if (!stop) {
       throw Inexact();
     }
@@ -146,10 +158,12 @@ bool Learner::loop_until(const Walks& walks, const ListLoop& loop, bool roughly,
   for (size_t i = 0; i < walks.size(); ++i) {
     const Walks& own = unrolled.by_walk[i];
     for (size_t row = 0; row < own.size() && row + 1 < loop.rows[i].size(); ++row) {
-      walks[i]->lost = walks[i]->lost || !holds(row + 1 == own.size() ? stop->yes : stop->no, own[row]->board);
+      walks[i]->lost =
+          walks[i]->lost || !holds(row + 1 == own.size() ? stop->yes : stop->no, own[row]->board);
     }
   }
-  out.push_back(finish_loop(walks, unrolled, {each, {as_node(*body), until_node(*stop)}}, outer_scope));
+  out.push_back(
+      finish_loop(walks, unrolled, {each, {as_node(*body), until_node(*stop)}}, outer_scope));
   return true;
 }
 
@@ -161,7 +175,8 @@ bool Learner::loop_roughly(const Walks& walks, const ListLoop& loop, Block& out)
   }
   bool only_reads = true;
   for (const Rounds& rounds : loop.rounds) {
-    for (uint32_t at = rounds.empty() ? 0 : rounds.front().begin; !rounds.empty() && at < rounds.back().end; ++at) {
+    for (uint32_t at = rounds.empty() ? 0 : rounds.front().begin;
+         !rounds.empty() && at < rounds.back().end; ++at) {
       only_reads = only_reads && draft_.call(at).effect == Effect::read;
     }
   }
@@ -175,7 +190,11 @@ bool Learner::loop_roughly(const Walks& walks, const ListLoop& loop, Block& out)
   ForEach each = start_loop(loop);
   if (!takes_all) {
     const Slot indexes = draft_.add_slot("selected_indexes");
-    out.push_back(draft_.ask(indexes, draft_.values.parse(R"({"type":"array","items":{"type":"integer","minimum":0},"uniqueItems":true})"), *loop.purpose));
+    out.push_back(draft_.ask(
+        indexes,
+        draft_.values.parse(
+            R"({"type":"array","items":{"type":"integer","minimum":0},"uniqueItems":true})"),
+        *loop.purpose));
     each.indexes = ref(indexes);
   }
   Unrolled unrolled;
@@ -192,8 +211,10 @@ bool Learner::loop_roughly(const Walks& walks, const ListLoop& loop, Block& out)
 
 // Moves the walks past the loop. Each variable of the body leaves a list of its values behind,
 // and, if the loop can end early, the value from its last round too.
-Node Learner::finish_loop(const Walks& walks, const Unrolled& unrolled, Node loop, size_t outer_scope) {
-  const std::vector<Slot> results(draft_.scope.begin() + static_cast<ptrdiff_t>(outer_scope), draft_.scope.end());
+Node Learner::finish_loop(const Walks& walks, const Unrolled& unrolled, Node loop,
+                          size_t outer_scope) {
+  const std::vector<Slot> results(draft_.scope.begin() + static_cast<ptrdiff_t>(outer_scope),
+                                  draft_.scope.end());
   std::vector<Slot> kept;
   if (loop.children.size() > 1) {
     kept = results;
@@ -204,7 +225,9 @@ Node Learner::finish_loop(const Walks& walks, const Unrolled& unrolled, Node loo
   LoopScope& scope = loop.as<ForEach>() ? loop.as<ForEach>()->scope : loop.as<Repeat>()->scope;
   for (const Slot result : results) {
     if (!draft_.error_classes.contains(result)) {
-      draft_.scope.push_back(scope.collect.emplace_back(draft_.add_slot("all_" + draft_.name_of(result)), result).first);
+      draft_.scope.push_back(
+          scope.collect.emplace_back(draft_.add_slot("all_" + draft_.name_of(result)), result)
+              .first);
     }
   }
   draft_.scope.insert(draft_.scope.end(), kept.begin(), kept.end());
@@ -212,15 +235,22 @@ Node Learner::finish_loop(const Walks& walks, const Unrolled& unrolled, Node loo
     const Walks& own = unrolled.by_walk[i];
     Walk& walk = *walks[i];
     for (const auto& [list, gathered] : scope.collect) {
-      const Walks with_value = those(own, [slot = gathered](const Walk& round) { return static_cast<bool>(round.board[slot]); });
-      walk.board.set(list, draft_.values.array_of(with_value, [slot = gathered](const Walk* round) { return round->board[slot]; }));
+      const Walks with_value = those(own, [slot = gathered](const Walk& round) {
+        return static_cast<bool>(round.board[slot]);
+      });
+      walk.board.set(list,
+                     draft_.values.array_of(with_value, [slot = gathered](const Walk* round) {
+                       return round->board[slot];
+                     }));
     }
     if (!own.empty()) {
       for (const Slot slot : kept) {
         walk.board.set(slot, own.back()->board[slot]);
       }
       walk.at = own.back()->frame_end;
-      walk.lost = walk.lost || std::ranges::any_of(own, [](const Walk* round) { return round->lost && !round->is_done; });
+      walk.lost = walk.lost || std::ranges::any_of(own, [](const Walk* round) {
+                    return round->lost && !round->is_done;
+                  });
     }
   }
   return loop;

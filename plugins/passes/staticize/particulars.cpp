@@ -9,12 +9,15 @@ namespace {
 
 bool contains(Value whole, Value part) {
   whole = whole.decoded();
-  return whole == part || std::ranges::any_of(whole.items(), [&](Value item) { return contains(item, part); });
+  return whole == part ||
+         std::ranges::any_of(whole.items(), [&](Value item) { return contains(item, part); });
 }
 
 bool is_in_text(std::string_view lowered, Value value) {
   if (value.is_container()) {
-    return value.size() > 0 && std::ranges::all_of(value.items(), [&](Value item) { return is_in_text(lowered, item); });
+    return value.size() > 0 && std::ranges::all_of(value.items(), [&](Value item) {
+             return is_in_text(lowered, item);
+           });
   }
   return (value.is_string() || value.is_number()) && has_token(lowered, lower(value.text()));
 }
@@ -34,7 +37,9 @@ uint32_t subject_of(const Corpus& corpus, const Episode& episode) {
       const Value arguments = corpus.values[call.arguments];
       const auto items = arguments.items();
       const auto telling = std::ranges::find_if(items, [](Value item) { return !is_plain(item); });
-      return telling != items.end() ? (*telling).identity() : corpus.values[call.result ? call.result : call.arguments].identity();
+      return telling != items.end()
+                 ? (*telling).identity()
+                 : corpus.values[call.result ? call.result : call.arguments].identity();
     }
   }
   return 0;
@@ -43,13 +48,16 @@ uint32_t subject_of(const Corpus& corpus, const Episode& episode) {
 bool was_typed(const Draft& draft, const Walk& walk, Value value) {
   constexpr size_t most_messages = 64;
   const auto messages = draft.corpus.messages_of(*walk.episode);
-  return std::ranges::any_of(messages.first(std::min(messages.size(), most_messages)), [&](const Message& message) {
-    return message.from_user && message.next_call <= walk.at && is_in_text(lower(draft.values[message.text].text()), value);
-  });
+  return std::ranges::any_of(messages.first(std::min(messages.size(), most_messages)),
+                             [&](const Message& message) {
+                               return message.from_user && message.next_call <= walk.at &&
+                                      is_in_text(lower(draft.values[message.text].text()), value);
+                             });
 }
 
 bool was_returned(const Draft& draft, const Walk& walk, Value value) {
-  return std::ranges::any_of(draft.visible(&walk), [&](Slot slot) { return contains(walk.board[slot], value); });
+  return std::ranges::any_of(draft.visible(&walk),
+                             [&](Slot slot) { return contains(walk.board[slot], value); });
 }
 
 }  // namespace hame::staticize

@@ -49,23 +49,32 @@ Path from_the_end(Path path, const Blackboard& board) {
 }
 
 // Refs that need a conversion, a count or a column of a list.
-void add_derived_refs(const Draft& draft, const Walk& walk, Value target, std::vector<Expression>& refs) {
-  const auto is_respelled = [&](Value value) { return value.kind() != target.kind() && !target.text().empty() && value.text() == target.text(); };
+void add_derived_refs(const Draft& draft, const Walk& walk, Value target,
+                      std::vector<Expression>& refs) {
+  const auto is_respelled = [&](Value value) {
+    return value.kind() != target.kind() && !target.text().empty() &&
+           value.text() == target.text();
+  };
   for (const Place& place : places_of(draft, walk, is_respelled)) {
     refs.push_back({target.is_number() ? Op::number : Op::text, {ref(place.path)}});
   }
   if (target.is_number()) {
-    for (const Place& place : places_of(draft, walk, [&](Value value) { return value.is_array() && static_cast<double>(value.size()) == target.number(); })) {
+    for (const Place& place : places_of(draft, walk, [&](Value value) {
+           return value.is_array() && static_cast<double>(value.size()) == target.number();
+         })) {
       refs.push_back({Op::count, {ref(place.path)}});
     }
   } else if (target.is_array() && target.size() > 0) {
-    for (const Place& place : places_of(draft, walk, [&](Value value) { return value == target.at(0); })) {
+    for (const Place& place :
+         places_of(draft, walk, [&](Value value) { return value == target.at(0); })) {
       refs.push_back(ref(Path{place.path.root, generalized(place.path.steps)}));
     }
   }
 }
 
-const Path& path_of(const Expression& source) { return source.op == Op::ref ? source.path : source.operands.front().path; }
+const Path& path_of(const Expression& source) {
+  return source.op == Op::ref ? source.path : source.operands.front().path;
+}
 
 }  // namespace
 
@@ -78,18 +87,26 @@ Targets Targets::of(const Draft& draft, const Walks& walks, std::string_view arg
 }
 
 size_t Targets::first() const {
-  const auto is_empty = [](Value value) { return !value || value.is_null() || (value.is_container() && value.size() == 0); };
+  const auto is_empty = [](Value value) {
+    return !value || value.is_null() || (value.is_container() && value.size() == 0);
+  };
   auto found = std::ranges::find_if_not(values, is_empty);
   found = found != values.end() ? found : std::ranges::find_if(values, &Value::id);
   return found == values.end() ? 0 : static_cast<size_t>(found - values.begin());
 }
 
-bool Targets::is_constant() const { return std::ranges::count(values, values.front()) == std::ssize(values); }
+bool Targets::is_constant() const {
+  return std::ranges::count(values, values.front()) == std::ssize(values);
+}
 
-bool Targets::is_always_given() const { return std::ranges::count(values, Value()) == 0; }
+bool Targets::is_always_given() const {
+  return std::ranges::count(values, Value()) == 0;
+}
 
 bool Targets::are_given_by(const Expression& expression) const {
-  return std::ranges::equal(walks, values, [&](const Walk* walk, Value value) { return evaluate(expression, walk->board) == value; });
+  return std::ranges::equal(walks, values, [&](const Walk* walk, Value value) {
+    return evaluate(expression, walk->board) == value;
+  });
 }
 
 bool Targets::are_telling(std::string_view field) const {
@@ -118,11 +135,14 @@ std::vector<Expression> refs_to(const Draft& draft, const Targets& targets, size
     }
   }
   add_derived_refs(draft, walk, target, refs);
-  std::erase_if(refs, [&](const Expression& source) { return !(evaluate(source, walk.board) == target); });
+  std::erase_if(
+      refs, [&](const Expression& source) { return !(evaluate(source, walk.board) == target); });
   std::ranges::stable_sort(refs, {}, [&](const Expression& source) {
     const Path& path = path_of(source);
-    const bool is_source_itself = draft.is_input(path.root) || std::ranges::count(draft.rows, path.root) > 0;
-    return std::tuple(source.op != Op::ref, std::ranges::count_if(path.steps, is_position), !is_source_itself, !are_akin(targets.name, last_name(draft, path)));
+    const bool is_source_itself =
+        draft.is_input(path.root) || std::ranges::count(draft.rows, path.root) > 0;
+    return std::tuple(source.op != Op::ref, std::ranges::count_if(path.steps, is_position),
+                      !is_source_itself, !are_akin(targets.name, last_name(draft, path)));
   });
   return refs;
 }
@@ -130,7 +150,9 @@ std::vector<Expression> refs_to(const Draft& draft, const Targets& targets, size
 std::optional<Expression> find_ref(const Draft& draft, const Targets& targets) {
   for (const Expression& source : refs_to(draft, targets, targets.first())) {
     const Path& path = path_of(source);
-    if (targets.are_given_by(source) && (draft.decisions.contains(path.root) || targets.are_telling(last_name(draft, path))) && has_sound_positions(path, targets)) {
+    if (targets.are_given_by(source) &&
+        (draft.decisions.contains(path.root) || targets.are_telling(last_name(draft, path))) &&
+        has_sound_positions(path, targets)) {
       return source;
     }
   }

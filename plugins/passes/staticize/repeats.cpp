@@ -18,13 +18,16 @@ struct Carried {
   Slot slot;
 };
 
-Value argument_in(const Draft& draft, const Round& round, std::string_view name) { return draft.values[draft.call(round.begin).arguments][name]; }
+Value argument_in(const Draft& draft, const Round& round, std::string_view name) {
+  return draft.values[draft.call(round.begin).arguments][name];
+}
 
 std::set<std::string> changing_arguments(const Draft& draft, const std::vector<Rounds>& all) {
   std::set<std::string> names;
   for (const Rounds& rounds : all) {
     for (size_t i = 1; i < rounds.size(); ++i) {
-      for (const auto [name, value] : draft.values[draft.call(rounds[i].begin).arguments].members()) {
+      for (const auto [name, value] :
+           draft.values[draft.call(rounds[i].begin).arguments].members()) {
         if (!(value == argument_in(draft, rounds[i - 1], name.text()))) {
           names.insert(name.str());
         }
@@ -47,7 +50,11 @@ std::optional<Expression> find_advance(const Draft& draft, const Targets& next, 
   const Value step = draft.values.number(next.values[0].number() - now.number());
   std::vector<Expression> steps = refs_to(draft, {"", {next.walks[0]}, {step}}, 0);
   // A fixed step is the simplest, unless the rows that came back account for it as well.
-  steps.insert(std::ranges::stable_partition(steps, [&](const Expression& each) { return each.op == Op::count && step.number() > 1; }).begin(), constant(step));
+  steps.insert(
+      std::ranges::stable_partition(
+          steps, [&](const Expression& each) { return each.op == Op::count && step.number() > 1; })
+          .begin(),
+      constant(step));
   for (const Expression& by : steps) {
     if (const Expression advance{Op::add, {ref(current), by}}; next.are_given_by(advance)) {
       return advance;
@@ -93,7 +100,8 @@ bool Learner::learn_repeat(const Walks& walks, Block& out) {
   const auto body = trial([&] {
     for (const auto& [name, slot] : carried) {
       const Targets first = Targets::of(draft_, walks, name);
-      const bool is_usual_start = first.is_constant() && (!first.values[0] || is_plain(first.values[0]));
+      const bool is_usual_start =
+          first.is_constant() && (!first.values[0] || is_plain(first.values[0]));
       auto start = is_usual_start ? constant(first.values[0]) : explain(draft_, first, starts);
       start = start ? start : as_input(draft_, first);
       if (!start) {
@@ -133,9 +141,13 @@ bool Learner::learn_repeat(const Walks& walks, Block& out) {
   if (!body) {
     return false;
   }
-  const int64_t most = std::max(carried.empty() ? least_polls : most_pages, 10 * static_cast<int64_t>(longest));
+  const int64_t most =
+      std::max(carried.empty() ? least_polls : most_pages, 10 * static_cast<int64_t>(longest));
   std::ranges::move(starts, std::back_inserter(out));
-  out.push_back(finish_loop(walks, unrolled, {Repeat{std::min<int64_t>(most, 1'000'000)}, {as_node(*body), std::move(until)}}, outer_scope));
+  out.push_back(
+      finish_loop(walks, unrolled,
+                  {Repeat{std::min<int64_t>(most, 1'000'000)}, {as_node(*body), std::move(until)}},
+                  outer_scope));
   return true;
 }
 

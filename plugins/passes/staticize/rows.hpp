@@ -15,6 +15,7 @@ std::optional<Expression> select_by_decision(Draft& draft, const Targets& target
 std::optional<Expression> select_by_rule(Draft& draft, const Targets& targets, Block& out);
 
 // The row whose index the model gives.
-std::optional<Expression> select_by_model(Draft& draft, const Targets& targets, const std::string& tool, Block& out);
+std::optional<Expression> select_by_model(Draft& draft, const Targets& targets,
+                                          const std::string& tool, Block& out);
 
 }  // namespace hame::staticize

@@ -65,7 +65,8 @@ std::vector<Place> places_of(const Draft& draft, const Walk& walk, const Wanted&
 
 Steps generalized(std::span<const Step> steps) {
   Steps general(steps.begin(), steps.end());
-  std::ranges::replace_if(general, [](Step step) { return step.type == Step::Type::index; }, Step{Step::Type::each});
+  std::ranges::replace_if(
+      general, [](Step step) { return step.type == Step::Type::index; }, Step{Step::Type::each});
   return general;
 }
 
@@ -81,7 +82,8 @@ std::string last_name(const Draft& draft, const Path& path) {
 bool are_akin(std::string_view argument, std::string_view field) {
   const std::string a = lower(slug(argument));
   const std::string b = lower(slug(field));
-  return !a.empty() && !b.empty() && (a == b || a.ends_with("_" + b) || b.ends_with("_" + a) || b.ends_with("_" + a + "s"));
+  return !a.empty() && !b.empty() &&
+         (a == b || a.ends_with("_" + b) || b.ends_with("_" + a) || b.ends_with("_" + a + "s"));
 }
 
 std::string row_name(const Draft& draft, const Path& list) {
@@ -89,7 +91,8 @@ std::string row_name(const Draft& draft, const Path& list) {
   if (name.size() < 4 || !name.ends_with('s') || name.ends_with("ss")) {
     return "row";
   }
-  return name.ends_with("ies") ? name.substr(0, name.size() - 3) + "y" : name.substr(0, name.size() - 1);
+  return name.ends_with("ies") ? name.substr(0, name.size() - 3) + "y"
+                               : name.substr(0, name.size() - 1);
 }
 
 }  // namespace hame::staticize

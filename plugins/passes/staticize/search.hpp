@@ -22,7 +22,9 @@ std::vector<Place> places_in(const Path& path, Value value, const Wanted& is_wan
 // The same for all that the walk can see.
 std::vector<Place> places_of(const Draft& draft, const Walk& walk, const Wanted& is_wanted);
 
-inline bool is_position(Step step) { return step.type == Step::Type::index || step.is_wildcard(); }
+inline bool is_position(Step step) {
+  return step.type == Step::Type::index || step.is_wildcard();
+}
 
 // With a wildcard for each position.
 Steps generalized(std::span<const Step> steps);

@@ -11,10 +11,13 @@ constexpr size_t most_seeds = 6;
 
 // Whether the call at `at` can still belong to a loop whose latest round began at `begin`.
 bool is_within_reach(const Draft& draft, const Walk& walk, uint32_t at, uint32_t begin) {
-  return at < walk.end && at - begin < lookahead && draft.call(at).user_turns == draft.call(walk.at).user_turns;
+  return at < walk.end && at - begin < lookahead &&
+         draft.call(at).user_turns == draft.call(walk.at).user_turns;
 }
 
-bool is_retry(const Draft& draft, uint32_t at) { return draft.call(at - 1).error && draft.call(at - 1).tool == draft.call(at).tool; }
+bool is_retry(const Draft& draft, uint32_t at) {
+  return draft.call(at - 1).error && draft.call(at - 1).tool == draft.call(at).tool;
+}
 
 // A last round has no next one to end it, so it may run on into a later call of one of the loop's
 // tools. It is cut where it repeats a tool that no other round repeats.
@@ -53,7 +56,12 @@ void trim_last_rounds(const Draft& draft, std::vector<Rounds>& all) {
 
 class Segmenter {
  public:
-  Segmenter(const Draft& draft, const Walks& walks, const Path& list, ValueId seed) : draft_(draft), walks_(walks), anchors_(draft, walks, list), loop_{list, {seed}}, seed_(seed) {
+  Segmenter(const Draft& draft, const Walks& walks, const Path& list, ValueId seed)
+      : draft_(draft),
+        walks_(walks),
+        anchors_(draft, walks, list),
+        loop_{list, {seed}},
+        seed_(seed) {
     for (const Walk* walk : walks) {
       loop_.rows.push_back(resolve(list, walk->board).decoded());
     }
@@ -71,7 +79,8 @@ class Segmenter {
     ListLoop loop = loop_;
     for (size_t i = 0; i < walks_.size(); ++i) {
       loop.rounds.push_back(rounds_of(i, false));
-      loop.starts_here = loop.starts_here && (!loop.rounds.back().empty() || rounds_of(i, true).empty());
+      loop.starts_here =
+          loop.starts_here && (!loop.rounds.back().empty() || rounds_of(i, true).empty());
     }
     trim_last_rounds(draft_, loop.rounds);
     loop.purpose = anchor->as_purpose(draft_, seed_, loop.list);
@@ -123,13 +132,15 @@ class Segmenter {
     const Walk& walk = *walks_[index];
     Rounds rounds;
     std::set<ValueId> lead;  // tools that a round calls before the first one that names its row
-    for (uint32_t at = walk.at; is_within_reach(draft_, walk, at, rounds.empty() ? walk.at : rounds.back().begin); ++at) {
+    for (uint32_t at = walk.at;
+         is_within_reach(draft_, walk, at, rounds.empty() ? walk.at : rounds.back().begin); ++at) {
       const ValueId tool = draft_.call(at).tool;
       const bool is_in_body = loop_.tools.contains(tool);
       if (!is_in_body && !loosely) {
         break;
       }
-      if (const Anchor* anchor = is_in_body ? anchors_.of(tool) : nullptr; anchor && (tool == seed_ || anchor->is_distinctive)) {
+      if (const Anchor* anchor = is_in_body ? anchors_.of(tool) : nullptr;
+          anchor && (tool == seed_ || anchor->is_distinctive)) {
         const auto row = row_of(*anchor, at, loop_.rows[index], rounds, walk.board);
         if (!row) {
           break;
@@ -147,7 +158,8 @@ class Segmenter {
     return rounds;
   }
 
-  void start_round(Rounds& rounds, size_t row, uint32_t at, std::set<ValueId> lead, uint32_t first) const {
+  void start_round(Rounds& rounds, size_t row, uint32_t at, std::set<ValueId> lead,
+                   uint32_t first) const {
     if (rounds.empty()) {
       at = first;
     } else {
@@ -160,17 +172,26 @@ class Segmenter {
   }
 
   // The current row or a later one. A call made again is for a twin of the row, if there is one.
-  std::optional<size_t> row_of(const Anchor& anchor, uint32_t at, Value rows, const Rounds& rounds, const Blackboard& board) const {
+  std::optional<size_t> row_of(const Anchor& anchor, uint32_t at, Value rows, const Rounds& rounds,
+                               const Blackboard& board) const {
     constexpr size_t farthest_twin = 64;
     const Call& call = draft_.call(at);
-    const auto names = [&](size_t row) { return anchor.matches(draft_.values[call.arguments], rows.at(row), board); };
+    const auto names = [&](size_t row) {
+      return anchor.matches(draft_.values[call.arguments], rows.at(row), board);
+    };
     const size_t next = rounds.empty() ? 0 : rounds.back().row + 1;
     const bool stays = next > 0 && names(next - 1);
-    const auto is_same = [&](const Call& earlier) { return earlier.tool == call.tool && earlier.arguments == call.arguments; };
-    if (stays && (is_retry(draft_, at) || std::ranges::none_of(draft_.corpus.calls.subspan(rounds.back().begin, at - rounds.back().begin), is_same))) {
+    const auto is_same = [&](const Call& earlier) {
+      return earlier.tool == call.tool && earlier.arguments == call.arguments;
+    };
+    if (stays && (is_retry(draft_, at) ||
+                  std::ranges::none_of(
+                      draft_.corpus.calls.subspan(rounds.back().begin, at - rounds.back().begin),
+                      is_same))) {
       return next - 1;
     }
-    for (size_t row = next; row < std::min(rows.size(), stays ? next + farthest_twin : SIZE_MAX); ++row) {
+    for (size_t row = next; row < std::min(rows.size(), stays ? next + farthest_twin : SIZE_MAX);
+         ++row) {
       if (names(row)) {
         return row;
       }
@@ -210,7 +231,8 @@ std::set<ValueId> tools_between_repeats(const Draft& draft, const Walks& walks) 
 }  // namespace
 
 size_t ListLoop::walks_with(size_t least_rounds) const {
-  return static_cast<size_t>(std::ranges::count_if(rounds, [&](const Rounds& own) { return own.size() >= least_rounds; }));
+  return static_cast<size_t>(std::ranges::count_if(
+      rounds, [&](const Rounds& own) { return own.size() >= least_rounds; }));
 }
 
 std::vector<ListLoop> find_list_loops(const Draft& draft, const Walks& walks) {
@@ -219,14 +241,18 @@ std::vector<ListLoop> find_list_loops(const Draft& draft, const Walks& walks) {
   const std::vector<Walks> groups = draft.by_head(walks);
   for (const Walks& group : groups | std::views::take(most_seeds)) {
     for (const auto& [list, seed] : lists_named_by(draft, group)) {
-      const auto is_known = [&](const ListLoop& loop) { return loop.list == list && loop.tools.contains(seed); };
+      const auto is_known = [&](const ListLoop& loop) {
+        return loop.list == list && loop.tools.contains(seed);
+      };
       if (std::ranges::any_of(loops, is_known)) {
         continue;
       }
       Segmenter segmenter(draft, walks, list, seed);
       for (const double least_share : {0.0, common_share}) {
         auto loop = segmenter.segment(least_share);
-        if (loop && loop->walks_with(1) > 0 && (least_share == 0 || loops.empty() || loop->tools != loops.back().tools || loop->list != loops.back().list)) {
+        if (loop && loop->walks_with(1) > 0 &&
+            (least_share == 0 || loops.empty() || loop->tools != loops.back().tools ||
+             loop->list != loops.back().list)) {
           loops.push_back(*std::move(loop));
         }
       }
@@ -241,7 +267,9 @@ std::vector<Rounds> find_repeats(const Draft& draft, const Walks& walks) {
   std::vector<Rounds> all;
   for (const Walk* walk : walks) {
     Rounds& rounds = all.emplace_back(Rounds{{0, walk->at, walk->at + 1}});
-    for (uint32_t at = walk->at + 1; is_within_reach(draft, *walk, at, rounds.back().begin) && tools.contains(draft.call(at).tool); ++at) {
+    for (uint32_t at = walk->at + 1; is_within_reach(draft, *walk, at, rounds.back().begin) &&
+                                     tools.contains(draft.call(at).tool);
+         ++at) {
       if (draft.call(at).tool == draft.head(*walk) && !is_retry(draft, at)) {
         rounds.push_back({rounds.size(), at, at});
       }

@@ -22,7 +22,8 @@ std::vector<uint32_t> take_sample(std::vector<uint32_t>& pool, size_t most, cons
   std::minstd_rand random(pool.size());
   std::vector<uint32_t> sample;
   size_t calls = 0;
-  while (!pool.empty() && sample.size() < most && (calls < most * calls_per_sampled_episode || sample.size() < fewest)) {
+  while (!pool.empty() && sample.size() < most &&
+         (calls < most * calls_per_sampled_episode || sample.size() < fewest)) {
     std::swap(pool[random() % pool.size()], pool.back());
     calls += corpus.calls_of(corpus.episodes[sample.emplace_back(pool.back())]).size();
     pool.pop_back();
@@ -31,10 +32,12 @@ std::vector<uint32_t> take_sample(std::vector<uint32_t>& pool, size_t most, cons
   return sample;
 }
 
-Procedure learn_in(Manner manner, const PassContext& pass, std::span<const uint32_t> sample, std::span<const uint32_t> failed) {
+Procedure learn_in(Manner manner, const PassContext& pass, std::span<const uint32_t> sample,
+                   std::span<const uint32_t> failed) {
   Draft draft(Corpus::of(pass), pass.rows<Flow>(), sample);
   Procedure& procedure = draft.procedure;
-  procedure.root = {Sequence{}, Learner(draft, pass.services(), manner).learn_block(pointers_to(draft.roots))};
+  procedure.root = {Sequence{},
+                    Learner(draft, pass.services(), manner).learn_block(pointers_to(draft.roots))};
   if (tools_of(procedure).empty()) {
     procedure.root = {Handoff{"the episodes support no call"}};
   }
@@ -43,24 +46,30 @@ Procedure learn_in(Manner manner, const PassContext& pass, std::span<const uint3
   return std::move(procedure);
 }
 
-size_t count_reproduced(const Procedure& procedure, const Corpus& corpus, std::span<const uint32_t> sample) {
+size_t count_reproduced(const Procedure& procedure, const Corpus& corpus,
+                        std::span<const uint32_t> sample) {
   const Replayer replayer(procedure, corpus);
-  return static_cast<size_t>(std::ranges::count_if(sample, [&](uint32_t index) { return replayer.replay(corpus.episodes[index]).reproduced; }));
+  return static_cast<size_t>(std::ranges::count_if(
+      sample, [&](uint32_t index) { return replayer.replay(corpus.episodes[index]).reproduced; }));
 }
 
 bool has_joins(const Procedure& procedure) {
   bool found = false;
   for_each_node(procedure.root, [&](const Node& node) {
-    const auto is_join = [](const Node& arm) { return arm.as<Sequence>() && arm.children.empty(); };
+    const auto is_join = [](const Node& arm) {
+      return arm.as<Sequence>() && arm.children.empty();
+    };
     found = found || (node.as<Branch>() && std::ranges::any_of(node.children, is_join));
   });
   return found;
 }
 
-Procedure learn(const PassContext& pass, std::span<const uint32_t> sample, std::span<const uint32_t> failed) {
+Procedure learn(const PassContext& pass, std::span<const uint32_t> sample,
+                std::span<const uint32_t> failed) {
   constexpr size_t episodes_per_support = 50;
   const Corpus corpus = Corpus::of(pass);
-  const size_t least_support = pass.count_option("min-support", std::max<size_t>(2, sample.size() / episodes_per_support));
+  const size_t least_support =
+      pass.count_option("min-support", std::max<size_t>(2, sample.size() / episodes_per_support));
   Procedure joined = learn_in({least_support}, pass, sample, failed);
   const size_t reproduced = count_reproduced(joined, corpus, sample);
   if (10 * reproduced >= 9 * sample.size() || !has_joins(joined)) {
@@ -71,7 +80,8 @@ Procedure learn(const PassContext& pass, std::span<const uint32_t> sample, std::
 }
 
 struct Staticize {
-  static constexpr auto needs = names(Episode::artifact, Call::artifact, Message::artifact, Flow::artifact);
+  static constexpr auto needs =
+      names(Episode::artifact, Call::artifact, Message::artifact, Flow::artifact);
   static constexpr auto makes = names(procedure_artifact);
   static constexpr auto options = names("sample", "min-support");
 
@@ -108,4 +118,5 @@ struct Staticize {
 }  // namespace
 }  // namespace hame::staticize
 
-HAME_PASS(hame::staticize::Staticize, "staticize", "Merge the successful episodes into one procedure");
+HAME_PASS(hame::staticize::Staticize, "staticize",
+          "Merge the successful episodes into one procedure");

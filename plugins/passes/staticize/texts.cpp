@@ -14,7 +14,9 @@ bool may_keep_text(std::string_view text, const Draft& draft, const Targets& tar
   // A capital that starts a sentence does not make a name.
   std::string inner(text);
   for (size_t i = 0; i < inner.size(); ++i) {
-    if (is_upper(inner[i]) && (i == 0 || (i > 1 && inner[i - 1] == ' ' && !is_word_character(inner[i - 2]) && inner[i - 2] != ','))) {
+    if (is_upper(inner[i]) &&
+        (i == 0 || (i > 1 && inner[i - 1] == ' ' && !is_word_character(inner[i - 2]) &&
+                    inner[i - 2] != ','))) {
       inner[i] = 'x';
     }
   }
@@ -24,23 +26,28 @@ bool may_keep_text(std::string_view text, const Draft& draft, const Targets& tar
 // The known values that stand in every target, longest first, with their text in one walk.
 std::vector<Place> pieces_of(const Draft& draft, const Targets& targets, size_t index) {
   const auto is_inside = [](Value piece, Value text) {
-    return (piece.is_string() || piece.is_number()) && !piece.text().empty() && text.text().find(piece.text()) != std::string_view::npos;
+    return (piece.is_string() || piece.is_number()) && !piece.text().empty() &&
+           text.text().find(piece.text()) != std::string_view::npos;
   };
-  auto pieces = places_of(draft, *targets.walks[index], [&](Value value) { return is_inside(value, targets.values[index]); });
+  auto pieces = places_of(draft, *targets.walks[index],
+                          [&](Value value) { return is_inside(value, targets.values[index]); });
   const size_t subjects = count_subjects(targets.walks);
   std::erase_if(pieces, [&](const Place& piece) {
     Targets held{"", targets.walks};
     for (size_t i = 0; piece.is_addressable && i < targets.walks.size(); ++i) {
-      if (!is_inside(held.values.emplace_back(resolve(piece.path, targets.walks[i]->board)), targets.values[i])) {
+      if (!is_inside(held.values.emplace_back(resolve(piece.path, targets.walks[i]->board)),
+                     targets.values[i])) {
         return true;
       }
     }
     // What is the same for everybody is just part of the text.
     return !piece.is_addressable || !held.are_telling("") ||
-           (held.is_constant() && (may_keep(piece.value, subjects) || !has_token(targets.values[index].text(), piece.value.text())));
+           (held.is_constant() && (may_keep(piece.value, subjects) ||
+                                   !has_token(targets.values[index].text(), piece.value.text())));
   });
   std::ranges::stable_sort(pieces, {}, [](const Place& piece) {
-    return std::pair(-std::ssize(piece.value.text()), std::ranges::count_if(piece.path.steps, is_position));
+    return std::pair(-std::ssize(piece.value.text()),
+                     std::ranges::count_if(piece.path.steps, is_position));
   });
   return pieces;
 }
@@ -50,11 +57,13 @@ Expression template_from(std::string_view text, const std::vector<Place>& pieces
   size_t literal_start = 0;
   const auto end_literal = [&](size_t end) {
     if (end > literal_start) {
-      built.operands.push_back(constant(make.string(text.substr(literal_start, end - literal_start))));
+      built.operands.push_back(
+          constant(make.string(text.substr(literal_start, end - literal_start))));
     }
   };
   for (size_t at = 0; at < text.size();) {
-    const auto piece = std::ranges::find_if(pieces, [&](const Place& each) { return text.substr(at).starts_with(each.value.text()); });
+    const auto piece = std::ranges::find_if(
+        pieces, [&](const Place& each) { return text.substr(at).starts_with(each.value.text()); });
     if (piece == pieces.end()) {
       ++at;
       continue;
@@ -71,7 +80,8 @@ Expression template_from(std::string_view text, const std::vector<Place>& pieces
 std::vector<std::string_view> openings(std::string_view before) {
   std::vector<std::string_view> found;
   for (size_t start = before.size(); start-- > 0 && found.size() < 3;) {
-    if (start == 0 || (is_word_character(before[start]) && !is_word_character(before[start - 1]))) {
+    if (start == 0 ||
+        (is_word_character(before[start]) && !is_word_character(before[start - 1]))) {
       found.push_back(before.substr(start));
     }
   }
@@ -99,7 +109,9 @@ std::optional<Expression> find_template(const Draft& draft, const Targets& targe
       break;
     }
     const Expression built = template_from(targets.values[index].text(), pieces, draft.values);
-    const auto is_general = [&](const Expression& part) { return may_keep_text(part.literal.text(), draft, targets); };
+    const auto is_general = [&](const Expression& part) {
+      return may_keep_text(part.literal.text(), draft, targets);
+    };
     if (targets.are_given_by(built) && std::ranges::all_of(built.operands, is_general)) {
       return built;
     }
@@ -110,19 +122,24 @@ std::optional<Expression> find_template(const Draft& draft, const Targets& targe
 std::optional<Expression> find_excerpt(const Draft& draft, const Targets& targets) {
   const size_t index = targets.first();
   const Value target = targets.values[index];
-  if (target.is_container() || (targets.is_constant() && is_plain(target)) || !targets.are_telling("")) {
+  if (target.is_container() || (targets.is_constant() && is_plain(target)) ||
+      !targets.are_telling("")) {
     return std::nullopt;
   }
-  const auto holds_target = [&](Value value) { return value.is_string() && has_token(value.text(), target.text()); };
+  const auto holds_target = [&](Value value) {
+    return value.is_string() && has_token(value.text(), target.text());
+  };
   for (const Place& place : places_of(draft, *targets.walks[index], holds_target)) {
     if (!place.is_addressable || place.path.root == draft.request) {
       continue;
     }
     const std::string_view text = place.value.text();
     const size_t at = find_token(text, target.text());
-    const Value after = draft.values.string(first_character(text.substr(at + target.text().size())));
+    const Value after =
+        draft.values.string(first_character(text.substr(at + target.text().size())));
     for (const std::string_view before : openings(text.substr(0, at))) {
-      const Expression cut{Op::between, {ref(place.path), constant(draft.values.string(before)), constant(after)}};
+      const Expression cut{
+          Op::between, {ref(place.path), constant(draft.values.string(before)), constant(after)}};
       const Expression excerpt = target.is_number() ? Expression{Op::number, {cut}} : cut;
       if (may_keep_text(before, draft, targets) && targets.are_given_by(excerpt)) {
         return excerpt;

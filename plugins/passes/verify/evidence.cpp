@@ -11,7 +11,8 @@ namespace {
 
 constexpr size_t most_problems = 10;
 
-void add_successful(uint32_t index, const Corpus& corpus, const Replayer& replayer, Evidence& evidence) {
+void add_successful(uint32_t index, const Corpus& corpus, const Replayer& replayer,
+                    Evidence& evidence) {
   bool has_asked = false;
   const auto entered = [&](const Node& node) {
     NodeEvidence& own = evidence.nodes[&node];
@@ -32,8 +33,10 @@ void add_successful(uint32_t index, const Corpus& corpus, const Replayer& replay
   evidence.matched += replay.matched;
   evidence.questions += replay.questions;
   if (replay.wrong_write && ++evidence.wrong_writes <= most_problems) {
-    evidence.problems.push_back(fmt::format("episode {}: step {} calls {} in a way that the episode does not",
-                                            corpus.values[corpus.episodes[index].name].text(), replay.wrong_write->id, replay.wrong_write->as<Action>()->tool));
+    evidence.problems.push_back(
+        fmt::format("episode {}: step {} calls {} in a way that the episode does not",
+                    corpus.values[corpus.episodes[index].name].text(), replay.wrong_write->id,
+                    replay.wrong_write->as<Action>()->tool));
   }
 }
 
@@ -53,7 +56,8 @@ Evidence gather_evidence(const PassContext& pass, const Procedure& procedure) {
       }
     }
     evidence.recorded_calls += tools.size();
-    evidence.commonest_sequence = std::max(evidence.commonest_sequence, ++sequences[std::move(tools)]);
+    evidence.commonest_sequence =
+        std::max(evidence.commonest_sequence, ++sequences[std::move(tools)]);
   }
   const std::vector<uint32_t> failed = episodes_that(Outcome::failed, pass);
   for (const uint32_t index : failed) {

@@ -17,7 +17,9 @@ namespace {
 class Reporter {
  public:
   explicit Reporter(const PassContext& pass)
-      : pass_(pass), make_(pass.values()), procedure_(read_procedure(pass.json(procedure_artifact))) {
+      : pass_(pass),
+        make_(pass.values()),
+        procedure_(read_procedure(pass.json(procedure_artifact))) {
     assign_ids(procedure_);
     evidence_ = gather_evidence(pass, procedure_);
     for_each_node(procedure_.root, [&](const Node& node) { add(node); });
@@ -39,7 +41,10 @@ class Reporter {
 
   Value ratio(size_t part, size_t whole) const {
     constexpr double places = 10'000;
-    return make_.number(whole == 0 ? 0 : std::round(places * static_cast<double>(part) / static_cast<double>(whole)) / places);
+    return make_.number(
+        whole == 0 ? 0
+                   : std::round(places * static_cast<double>(part) / static_cast<double>(whole)) /
+                         places);
   }
 
   std::string_view status() const {
@@ -52,17 +57,23 @@ class Reporter {
   void add(const Node& node) {
     const NodeEvidence own = evidence_.nodes[&node];
     const auto* action = node.as<Action>();
-    const bool is_residual = node.as<Ask>() || (node.as<Handoff>() && (own.episodes > 0 || &node == &procedure_.root));
-    const bool is_decision = action || node.as<Branch>() || node.as<ForEach>() || node.as<Repeat>() || node.as<Select>() || node.as<Guard>() || node.as<GuardCall>() || node.as<Check>();
+    const bool is_residual =
+        node.as<Ask>() || (node.as<Handoff>() && (own.episodes > 0 || &node == &procedure_.root));
+    const bool is_decision = action || node.as<Branch>() || node.as<ForEach>() ||
+                             node.as<Repeat>() || node.as<Select>() || node.as<Guard>() ||
+                             node.as<GuardCall>() || node.as<Check>();
     deterministic_ += is_decision ? 1 : 0;
     if (is_residual) {
-      residue_.push_back(make_.object({{"node_id", make_.string(node.id)}, {"type", make_.string(type_of(node, procedure_))},
-                                       {"what", make_.string(describe_residue(node))}, {"episodes", count(own.episodes)}}));
+      residue_.push_back(make_.object({{"node_id", make_.string(node.id)},
+                                       {"type", make_.string(type_of(node, procedure_))},
+                                       {"what", make_.string(describe_residue(node))},
+                                       {"episodes", count(own.episodes)}}));
     }
     if (is_residual || is_decision) {
       steps_.push_back(step(node, own));
     }
-    for (const Argument& argument : action ? std::span(action->arguments) : std::span<const Argument>()) {
+    for (const Argument& argument :
+         action ? std::span(action->arguments) : std::span<const Argument>()) {
       exact_refs_ += is_dataflow(argument.value) ? 1 : 0;
     }
   }
@@ -72,7 +83,8 @@ class Reporter {
     bool found = false;
     for_each_slot(value, [&](Slot slot) {
       const auto is_answer = [&](const auto& entry) { return entry.second.output == slot; };
-      found = found || (std::ranges::count(procedure_.inputs, slot, &Input::slot) == 0 && std::ranges::none_of(procedure_.signatures, is_answer));
+      found = found || (std::ranges::count(procedure_.inputs, slot, &Input::slot) == 0 &&
+                        std::ranges::none_of(procedure_.signatures, is_answer));
     });
     return found;
   }
@@ -93,21 +105,25 @@ class Reporter {
       case Purpose::Type::recorded:
         return fmt::format("`{}`", procedure_.names[signature.output]);
       default:
-        return fmt::format("which row{} to call {} for", purpose.type == Purpose::Type::rows ? "s" : "", purpose.tool);
+        return fmt::format("which row{} to call {} for",
+                           purpose.type == Purpose::Type::rows ? "s" : "", purpose.tool);
     }
   }
 
   Value step(const Node& node, const NodeEvidence& own) const {
     const std::string_view grade = evidence_grade(own.episodes, own.calls - own.matched);
-    const bool is_verified = grade != "E0" && own.calls == own.matched && status() == "passed" && !node.as<Handoff>() && !node.as<Ask>();
+    const bool is_verified = grade != "E0" && own.calls == own.matched && status() == "passed" &&
+                             !node.as<Handoff>() && !node.as<Ask>();
     std::string summary = counted(own.episodes, "episode");
     if (own.calls != own.matched) {
       summary += fmt::format(", {} of {} as recorded", own.matched, counted(own.calls, "call"));
     } else if (own.calls > own.episodes) {
       summary += ", " + counted(own.calls, "call");
     }
-    return make_.object({{"node_id", make_.string(node.id)}, {"evidence_grade", make_.string(is_verified ? "E4" : grade)},
-                         {"episodes", count(own.episodes)}, {"rationale_summary", make_.string(summary)}});
+    return make_.object({{"node_id", make_.string(node.id)},
+                         {"evidence_grade", make_.string(is_verified ? "E4" : grade)},
+                         {"episodes", count(own.episodes)},
+                         {"rationale_summary", make_.string(summary)}});
   }
 
   Value verification() const {
@@ -160,13 +176,17 @@ class Reporter {
 };
 
 struct Verify {
-  static constexpr auto needs = names(Episode::artifact, Call::artifact, Message::artifact, procedure_artifact, settings_artifact);
+  static constexpr auto needs = names(Episode::artifact, Call::artifact, Message::artifact,
+                                      procedure_artifact, settings_artifact);
   static constexpr auto makes = names(report_artifact);
 
-  static void run(const PassContext& pass) { pass.write(report_artifact, to_pretty_json(Reporter(pass).report())); }
+  static void run(const PassContext& pass) {
+    pass.write(report_artifact, to_pretty_json(Reporter(pass).report()));
+  }
 };
 
 }  // namespace
 }  // namespace hame::verify
 
-HAME_PASS(hame::verify::Verify, "verify", "Replay every episode through the interpreter, and report");
+HAME_PASS(hame::verify::Verify, "verify",
+          "Replay every episode through the interpreter, and report");

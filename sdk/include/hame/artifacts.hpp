@@ -42,7 +42,7 @@ struct Episode {
 };
 
 enum class Effect : uint32_t {
-  write,     // any tool that is not declared read-only
+  write,  // any tool that is not declared read-only
   read,
   decision,  // a model's recorded answer: `tool` is its name, and `arguments` are what it saw
 };
@@ -69,11 +69,11 @@ struct Message {
 };
 
 enum class Source : uint32_t {
-  result,          // equal to a value in an earlier result
-  result_text,     // inside a string of an earlier result
-  around_result,   // a string that holds a value of an earlier result
-  input,           // equal to one of the episode's inputs
-  user,            // inside something that the user said
+  result,         // equal to a value in an earlier result
+  result_text,    // inside a string of an earlier result
+  around_result,  // a string that holds a value of an earlier result
+  input,          // equal to one of the episode's inputs
+  user,           // inside something that the user said
 };
 
 // Where one scalar of a call's arguments came from. Sorted by call.

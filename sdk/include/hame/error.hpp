@@ -23,12 +23,19 @@ struct UsageError : Error {
 
 namespace abi {
 
-inline std::string_view view(hame_text text) { return {text.data, text.size}; }
-inline hame_text borrow(std::string_view text) { return {text.data(), text.size()}; }
-inline void write(hame_sink sink, std::string_view text) { sink.write(sink.self, borrow(text)); }
+inline std::string_view view(hame_text text) {
+  return {text.data, text.size};
+}
+inline hame_text borrow(std::string_view text) {
+  return {text.data(), text.size()};
+}
+inline void write(hame_sink sink, std::string_view text) {
+  sink.write(sink.self, borrow(text));
+}
 
 inline hame_sink sink_into(std::string& out) {
-  return {&out, [](void* self, hame_text text) { *static_cast<std::string*>(self) += view(text); }};
+  return {&out,
+          [](void* self, hame_text text) { *static_cast<std::string*>(self) += view(text); }};
 }
 
 // Runs `work` for a caller across the boundary: an exception becomes a code and a message.

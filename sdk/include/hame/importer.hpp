@@ -21,6 +21,12 @@ struct NewEvent {
   std::string id;
   std::string parent;
   std::string details;
+
+  static NewEvent copy_of(const hame_event& event) {
+    const auto copy = [](hame_text text) { return std::string(abi::view(text)); };
+    return {copy(event.kind), copy(event.payload), copy(event.id), copy(event.parent),
+            copy(event.details)};
+  }
 };
 
 // `add` and `reject` throw when the import must end; let that exception pass.
@@ -29,14 +35,17 @@ class ImportTarget {
   explicit ImportTarget(const hame_import_target* target) : target_(target) {}
 
   // `name` and `origin` are as in hame_episode_events.
-  void add(std::string_view name, std::string_view origin, std::span<const NewEvent> events) const {
+  void add(std::string_view name, std::string_view origin,
+           std::span<const NewEvent> events) const {
     std::vector<hame_event> borrowed;
     borrowed.reserve(events.size());
     for (const NewEvent& event : events) {
-      borrowed.push_back({abi::borrow(event.kind), abi::borrow(event.payload), abi::borrow(event.id),
-                          abi::borrow(event.parent), abi::borrow(event.details)});
+      borrowed.push_back({abi::borrow(event.kind), abi::borrow(event.payload),
+                          abi::borrow(event.id), abi::borrow(event.parent),
+                          abi::borrow(event.details)});
     }
-    const hame_episode_events episode{abi::borrow(name), abi::borrow(origin), borrowed.data(), borrowed.size()};
+    const hame_episode_events episode{abi::borrow(name), abi::borrow(origin), borrowed.data(),
+                                      borrowed.size()};
     stop_unless_ok(target_->add(target_->self, &episode));
   }
 
@@ -67,12 +76,15 @@ inline constexpr hame_importer importer_table{
       guarded(sink_into(ignored), [&] { recognised = Importer{}.recognises(view(head)); });
       return recognised ? 1 : 0;
     },
-    [](const hame_services* services, const char* path, const hame_import_target* target, hame_sink error) {
-      return guarded(error, [&] { Importer{}.read(Services(services), path, ImportTarget(target)); });
+    [](const hame_services* services, const char* path, const hame_import_target* target,
+       hame_sink error) {
+      return guarded(error,
+                     [&] { Importer{}.read(Services(services), path, ImportTarget(target)); });
     }};
 
 }  // namespace abi
 }  // namespace hame
 
-#define HAME_IMPORTER(Class, name, summary) \
-  HAME_PLUGIN("importer", name, summary, HAME_IMPORTER_INTERFACE, &::hame::abi::importer_table<Class>)
+#define HAME_IMPORTER(Class, name, summary)                       \
+  HAME_PLUGIN("importer", name, summary, HAME_IMPORTER_INTERFACE, \
+              &::hame::abi::importer_table<Class>)

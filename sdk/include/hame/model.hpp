@@ -41,7 +41,9 @@ namespace abi {
 
 inline Value encode(Values make, const ModelMessage& message) {
   const auto call = [&](const ModelToolCall& each) {
-    return make.object({{"id", make.string(each.id)}, {"name", make.string(each.name)}, {"arguments", make.string(each.arguments)}});
+    return make.object({{"id", make.string(each.id)},
+                        {"name", make.string(each.name)},
+                        {"arguments", make.string(each.arguments)}});
   };
   return make.object({{"role", make.string(message.role)},
                       {"text", make.string(message.text)},
@@ -60,7 +62,9 @@ inline ModelMessage decode_message(Value json) {
 inline Value encode(Values make, const ModelRequest& request) {
   const auto message = [&](const ModelMessage& each) { return encode(make, each); };
   const auto tool = [&](const ModelTool& each) {
-    return make.object({{"name", make.string(each.name)}, {"description", make.string(each.description)}, {"schema", make.parse(each.schema)}});
+    return make.object({{"name", make.string(each.name)},
+                        {"description", make.string(each.description)},
+                        {"schema", make.parse(each.schema)}});
   };
   return make.object({{"model", make.string(request.model)},
                       {"url", make.string(request.url)},
@@ -70,12 +74,17 @@ inline Value encode(Values make, const ModelRequest& request) {
 }
 
 inline ModelRequest decode_request(Value json) {
-  ModelRequest request{json["model"].str(), json["url"].str(), {}, {}, json["schema"] ? to_json(json["schema"]) : ""};
+  ModelRequest request{json["model"].str(),
+                       json["url"].str(),
+                       {},
+                       {},
+                       json["schema"] ? to_json(json["schema"]) : ""};
   for (const Value message : json["messages"].items()) {
     request.messages.push_back(decode_message(message));
   }
   for (const Value tool : json["tools"].items()) {
-    request.tools.push_back({tool["name"].str(), tool["description"].str(), to_json(tool["schema"])});
+    request.tools.push_back(
+        {tool["name"].str(), tool["description"].str(), to_json(tool["schema"])});
   }
   return request;
 }
@@ -92,7 +101,8 @@ inline constexpr hame_model model_table{
 
 }  // namespace abi
 
-inline ModelMessage complete(const Services& services, const std::string& plugin, const ModelRequest& request) {
+inline ModelMessage complete(const Services& services, const std::string& plugin,
+                             const ModelRequest& request) {
   const auto& model = services.find<hame_model>("model", plugin, HAME_MODEL_INTERFACE);
   const ValueTable table;
   const std::string asked = to_json(abi::encode(table, request));

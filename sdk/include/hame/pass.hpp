@@ -7,8 +7,8 @@
 //   };
 //   HAME_PASS(Count, "count", "Count the calls");
 //
-// It may also have `options`, and `std::string dump(const PassContext&, std::string_view artifact)`
-// if it makes an artifact that is not text.
+// It may also have `options`, and `std::string dump(const PassContext&, std::string_view
+// artifact)` if it makes an artifact that is not text.
 #pragma once
 
 #include <array>
@@ -29,7 +29,8 @@ constexpr auto names(Names... each) {
 template <class Row>
 std::string_view bytes_of(const std::vector<Row>& rows) {
   static_assert(std::is_trivially_copyable_v<Row>);
-  return {rows.empty() ? "" : reinterpret_cast<const char*>(rows.data()), rows.size() * sizeof(Row)};
+  return {rows.empty() ? "" : reinterpret_cast<const char*>(rows.data()),
+          rows.size() * sizeof(Row)};
 }
 
 template <class Row>
@@ -74,7 +75,9 @@ class PassContext {
   }
 
   template <class Row>
-  std::span<const Row> rows() const { return rows_of<Row>(read(Row::artifact)); }
+  std::span<const Row> rows() const {
+    return rows_of<Row>(read(Row::artifact));
+  }
 
   Value json(const char* artifact) const { return values().parse(read(artifact)); }
 
@@ -83,7 +86,9 @@ class PassContext {
   }
 
   template <class Row>
-  void write(const std::vector<Row>& rows) const { write(Row::artifact, bytes_of(rows)); }
+  void write(const std::vector<Row>& rows) const {
+    write(Row::artifact, bytes_of(rows));
+  }
 
  private:
   const hame_pass_context* context_;
@@ -101,7 +106,8 @@ constexpr hame_pass make_pass_table() {
     table.options = Pass::options.data();
   }
   if constexpr (requires { &Pass::dump; }) {
-    table.dump = [](const hame_pass_context* context, const char* artifact, hame_sink text, hame_sink error) {
+    table.dump = [](const hame_pass_context* context, const char* artifact, hame_sink text,
+                    hame_sink error) {
       return guarded(error, [&] { write(text, Pass{}.dump(PassContext(context), artifact)); });
     };
   }

@@ -26,7 +26,9 @@ struct Pipeline {
   // Throws unless every pass exists and gets what it needs. The inputs' bytes are not read.
   void check(const Services& services) const { submit(services, nullptr); }
 
-  PipelineResult run(const Services& services, Values values) const { return submit(services, values.table()); }
+  PipelineResult run(const Services& services, Values values) const {
+    return submit(services, values.table());
+  }
 
  private:
   PipelineResult submit(const Services& services, hame_values* values) const {

@@ -23,9 +23,11 @@ class Services {
   std::string home() const { return table_->home; }
 
   template <class Interface>
-  const Interface& find(const char* kind, const std::string& name, const char* interface_id) const {
+  const Interface& find(const char* kind, const std::string& name,
+                        const char* interface_id) const {
     std::string error;
-    const void* found = table_->find(table_->self, kind, name.c_str(), interface_id, abi::sink_into(error));
+    const void* found =
+        table_->find(table_->self, kind, name.c_str(), interface_id, abi::sink_into(error));
     if (!found) {
       throw Error(error);
     }
@@ -44,7 +46,8 @@ class Services {
 
   void run_verb(const std::vector<std::string>& words) const {
     abi::checked([&](hame_sink error) {
-      return table_->run_verb(table_->self, static_cast<int>(words.size()), abi::c_strings(words).data(), error);
+      return table_->run_verb(table_->self, static_cast<int>(words.size()),
+                              abi::c_strings(words).data(), error);
     });
   }
 

@@ -44,8 +44,9 @@ class Value {
 
   // A scalar's text, which lives as long as the table; "" for anything else.
   std::string_view text() const {
-    return id_ && !is_container() ? std::string_view(static_cast<const char*>(entry().data), units())
-                                  : std::string_view();
+    return id_ && !is_container()
+               ? std::string_view(static_cast<const char*>(entry().data), units())
+               : std::string_view();
   }
   std::string str() const { return std::string(text()); }
 
@@ -85,7 +86,8 @@ class Value {
   Value decoded() const {
     const std::string_view held = is_string() ? text() : "";
     const size_t first = held.find_first_not_of(" \t\r\n");
-    const bool may_be_json = first != std::string_view::npos && (held[first] == '{' || held[first] == '[');
+    const bool may_be_json =
+        first != std::string_view::npos && (held[first] == '{' || held[first] == '[');
     return may_be_json ? with(table_->decode(table_, id_)) : *this;
   }
 
@@ -125,7 +127,8 @@ struct Member {
 
 inline auto Value::members() const {
   return std::views::iota(size_t{0}, is_object() ? size() : 0) |
-         std::views::transform([self = *this](size_t index) { return Member{self.key_at(index), self.at(index)}; });
+         std::views::transform(
+             [self = *this](size_t index) { return Member{self.key_at(index), self.at(index)}; });
 }
 
 // Makes values in a table that someone else owns. Cheap to copy.
@@ -171,7 +174,9 @@ class Values {
     }
     return intern(Kind::object, ids.data(), ids.size());
   }
-  Value object(std::initializer_list<Field> fields) const { return object(std::span(fields.begin(), fields.size())); }
+  Value object(std::initializer_list<Field> fields) const {
+    return object(std::span(fields.begin(), fields.size()));
+  }
 
   // The array of `make(item)` for each of `items`.
   template <class Range, class Make>
@@ -204,10 +209,13 @@ class Values {
   }
 
  private:
-  Value scalar(Kind kind, std::string_view text) const { return intern(kind, text.data(), text.size()); }
+  Value scalar(Kind kind, std::string_view text) const {
+    return intern(kind, text.data(), text.size());
+  }
 
   Value intern(Kind kind, const void* data, size_t size) const {
-    const ValueId id = table_->intern(table_, static_cast<uint32_t>(kind), data, static_cast<uint32_t>(size));
+    const ValueId id =
+        table_->intern(table_, static_cast<uint32_t>(kind), data, static_cast<uint32_t>(size));
     if (!id) {
       throw Error("there is no room for more values");
     }
@@ -217,6 +225,8 @@ class Values {
   hame_values* table_;
 };
 
-inline Values Value::values() const { return Values(table_); }
+inline Values Value::values() const {
+  return Values(table_);
+}
 
 }  // namespace hame

@@ -1,7 +1,6 @@
-#include <hame/archive/package.hpp>
-
 #include <fmt/format.h>
 
+#include <hame/archive/package.hpp>
 #include <hame/base/digest.hpp>
 #include <hame/base/text.hpp>
 #include <hame/behavior/listing.hpp>
@@ -18,7 +17,9 @@ constexpr const char* tools_entry = "tools.json";
 constexpr const char* provenance_entry = "provenance.json";
 constexpr size_t largest_package = size_t{256} << 20;
 
-std::string digest_of(std::string_view bytes) { return "sha256:" + sha256(bytes); }
+std::string digest_of(std::string_view bytes) {
+  return "sha256:" + sha256(bytes);
+}
 
 Entries read_folder(const fs::path& folder) {
   if (!fs::exists(folder / manifest_entry)) {
@@ -43,7 +44,8 @@ class PackageReader {
   Package read(std::span<const std::string> input_names) const {
     const Value manifest = json(manifest_entry);
     if (manifest["format"] && manifest["format"].text() != package_format) {
-      throw Error(fmt::format("its format is {}, and this hame reads {}", to_json(manifest["format"]), package_format));
+      throw Error(fmt::format("its format is {}, and this hame reads {}",
+                              to_json(manifest["format"]), package_format));
     }
     if (!manifest["name"].is_string()) {
       throw Error("manifest.json has no `name`");
@@ -55,12 +57,17 @@ class PackageReader {
         signatures.push_back(json(name));
       }
     }
-    const Value procedure = values_.object({{"root", json(behavior_entry)["root"]}, {"signatures", values_.array(signatures)}, {"inputs", manifest["inputs"]}});
-    Package package{manifest, json_if_any(tools_entry)["tools"], json_if_any(provenance_entry)["nodes"], read_procedure(procedure, input_names)};
+    const Value procedure = values_.object({{"root", json(behavior_entry)["root"]},
+                                            {"signatures", values_.array(signatures)},
+                                            {"inputs", manifest["inputs"]}});
+    Package package{manifest, json_if_any(tools_entry)["tools"],
+                    json_if_any(provenance_entry)["nodes"],
+                    read_procedure(procedure, input_names)};
     const auto declared = package.capabilities();
     for (const std::string& tool : tools_of(package.procedure)) {
       if (!declared.contains(tool)) {
-        throw Error(fmt::format("it calls {}, which required_capabilities does not list", printable(tool)));
+        throw Error(fmt::format("it calls {}, which required_capabilities does not list",
+                                printable(tool)));
       }
     }
     return package;
@@ -84,14 +91,17 @@ class PackageReader {
     }
   }
 
-  Value json_if_any(const std::string& name) const { return entries_.contains(name) ? json(name) : Value(); }
+  Value json_if_any(const std::string& name) const {
+    return entries_.contains(name) ? json(name) : Value();
+  }
 
   void check_digests(Value files) const {
     std::set<std::string_view> listed{manifest_entry};
     for (const auto [name, digest] : files.members()) {
       listed.insert(name.text());
       if (name.text() != manifest_entry && digest.text() != digest_of(bytes_of(name.str()))) {
-        throw Error(fmt::format("{} does not match its digest in the manifest", printable(name.text())));
+        throw Error(
+            fmt::format("{} does not match its digest in the manifest", printable(name.text())));
       }
     }
     for (const auto& [name, bytes] : entries_) {
@@ -123,18 +133,22 @@ std::string_view Package::verification_status() const {
 std::string Package::listing() const {
   std::map<std::string, std::string> notes;
   for (const Value entry : provenance.items()) {
-    notes[entry["node_id"].str()] = fmt::format("{} {}", entry["evidence_grade"].text(), entry["rationale_summary"].text());
+    notes[entry["node_id"].str()] =
+        fmt::format("{} {}", entry["evidence_grade"].text(), entry["rationale_summary"].text());
   }
   return hame::listing(procedure, notes);
 }
 
-Package read_package(const fs::path& path, Values values, std::span<const std::string> input_names) {
+Package read_package(const fs::path& path, Values values,
+                     std::span<const std::string> input_names) {
   const bool is_folder = fs::is_directory(path);
   const std::string archive = is_folder ? "" : read_file(path, largest_package);
   try {
-    return PackageReader(is_folder ? read_folder(path) : unzip(archive, largest_package), values).read(input_names);
+    return PackageReader(is_folder ? read_folder(path) : unzip(archive, largest_package), values)
+        .read(input_names);
   } catch (const Error& error) {
-    throw Error(fmt::format("{} is not a sound package: {}; get or compile it again", path.string(), error.what()));
+    throw Error(fmt::format("{} is not a sound package: {}; get or compile it again",
+                            path.string(), error.what()));
   }
 }
 
@@ -142,7 +156,8 @@ std::string write_package(const Package& package, Entries other_entries) {
   const Values make = package.procedure.values;
   const Value procedure = to_value(package.procedure);
   Entries entries = std::move(other_entries);
-  entries[behavior_entry] = to_pretty_json(make.object({{"format", make.string("jdsl.behavior.v1")}, {"root", procedure["root"]}}));
+  entries[behavior_entry] = to_pretty_json(
+      make.object({{"format", make.string("jdsl.behavior.v1")}, {"root", procedure["root"]}}));
   entries[tools_entry] = to_pretty_json(make.object({{"tools", package.tools}}));
   entries[provenance_entry] = to_pretty_json(make.object({{"nodes", package.provenance}}));
   for (const Value signature : procedure["signatures"].items()) {
@@ -156,7 +171,8 @@ std::string write_package(const Package& package, Entries other_entries) {
   for (const auto [key, value] : package.manifest.members()) {
     manifest.emplace_back(key.text(), value);
   }
-  manifest.insert(manifest.end(), {{"inputs", procedure["inputs"]}, {"files", make.object(files)}});
+  manifest.insert(manifest.end(),
+                  {{"inputs", procedure["inputs"]}, {"files", make.object(files)}});
   entries[manifest_entry] = to_pretty_json(make.object(manifest));
   return zip(entries);
 }

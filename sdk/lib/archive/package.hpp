@@ -22,7 +22,8 @@ struct Package {
 
 // Reads an archive or a folder. Throws, naming the file and the cause, unless every entry is
 // listed and unchanged and the procedure is well formed. `input_names` are as for read_procedure.
-Package read_package(const fs::path& path, Values values, std::span<const std::string> input_names = {});
+Package read_package(const fs::path& path, Values values,
+                     std::span<const std::string> input_names = {});
 
 // The archive's bytes. The manifest's `format`, `inputs` and `files` are filled in here.
 std::string write_package(const Package& package, Entries other_entries);

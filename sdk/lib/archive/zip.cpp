@@ -1,11 +1,10 @@
-#include <hame/archive/zip.hpp>
-
 #include <ctime>
 #include <memory>
 
 #include <fmt/format.h>
 #include <zip.h>
 
+#include <hame/archive/zip.hpp>
 #include <hame/base/text.hpp>
 #include <hame/error.hpp>
 
@@ -15,7 +14,9 @@ namespace {
 using Source = std::unique_ptr<zip_source_t, void (*)(zip_source_t*)>;
 using Archive = std::unique_ptr<zip_t, void (*)(zip_t*)>;
 
-Source source_of(std::string_view bytes) { return {zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr), zip_source_free}; }
+Source source_of(std::string_view bytes) {
+  return {zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr), zip_source_free};
+}
 
 Archive open_archive(const Source& source, int flags) {
   zip_error_t error;
@@ -43,11 +44,13 @@ std::time_t zip_epoch() {
 }
 
 std::string read_entry(const Archive& archive, const zip_stat_t& entry) {
-  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(archive.get(), entry.index, 0), zip_fclose);
+  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
+      zip_fopen_index(archive.get(), entry.index, 0), zip_fclose);
   require(file != nullptr, archive);
   // The checksum is only tested by a read past the end.
   std::string bytes(entry.size + 1, '\0');
-  if (zip_fread(file.get(), bytes.data(), bytes.size()) != static_cast<zip_int64_t>(entry.size) || zip_fread(file.get(), &bytes.back(), 1) != 0) {
+  if (zip_fread(file.get(), bytes.data(), bytes.size()) != static_cast<zip_int64_t>(entry.size) ||
+      zip_fread(file.get(), &bytes.back(), 1) != 0) {
     throw Error(fmt::format("its entry {} is damaged", printable(entry.name)));
   }
   bytes.pop_back();
@@ -63,12 +66,14 @@ std::string zip(const Entries& entries) {
   Archive archive = open_archive(target, ZIP_TRUNCATE);
   for (const auto& [name, bytes] : entries) {
     Source content = source_of(bytes);
-    const auto index = static_cast<zip_uint64_t>(zip_file_add(archive.get(), name.c_str(), content.get(), ZIP_FL_ENC_UTF_8));
+    const auto index = static_cast<zip_uint64_t>(
+        zip_file_add(archive.get(), name.c_str(), content.get(), ZIP_FL_ENC_UTF_8));
     require(index != ZIP_UINT64_MAX, archive);
     zip_source_keep(content.get());
     require(zip_set_file_compression(archive.get(), index, ZIP_CM_DEFLATE, level) == 0 &&
                 zip_file_set_mtime(archive.get(), index, zip_epoch(), 0) == 0 &&
-                zip_file_set_external_attributes(archive.get(), index, 0, ZIP_OPSYS_UNIX, plain_file) == 0,
+                zip_file_set_external_attributes(archive.get(), index, 0, ZIP_OPSYS_UNIX,
+                                                 plain_file) == 0,
             archive);
   }
   require(zip_close(archive.get()) == 0, archive);
@@ -96,7 +101,8 @@ Entries unzip(std::string_view archive_bytes, size_t most_bytes) {
       throw Error(fmt::format("it unpacks to more than {} MiB", most_bytes >> 20));
     }
     room -= entry.size;
-    if (!std::string_view(entry.name).ends_with('/') && !entries.emplace(entry.name, read_entry(archive, entry)).second) {
+    if (!std::string_view(entry.name).ends_with('/') &&
+        !entries.emplace(entry.name, read_entry(archive, entry)).second) {
       throw Error(fmt::format("it has two entries named {}", printable(entry.name)));
     }
   }

@@ -15,14 +15,18 @@ inline void run_command_line(CLI::App& app, Arguments arguments) {
     app.exit(request);
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
-    const std::string verb = app.get_name() + (chosen.empty() ? "" : " " + chosen.front()->get_name());
+    const std::string verb =
+        app.get_name() + (chosen.empty() ? "" : " " + chosen.front()->get_name());
     // An unknown word also leaves the subcommand missing; the word is the cause.
     const auto unknown = app.remaining();
-    const std::string cause = unknown.empty() ? error.what() : "unknown argument '" + unknown.front() + "'";
+    const std::string cause =
+        unknown.empty() ? error.what() : "unknown argument '" + unknown.front() + "'";
     throw UsageError(cause + "; see `" + verb + " --help`");
   }
 }
 
-inline void add_json_flag(CLI::App& app, bool& json) { app.add_flag("--json", json, "Print one JSON document"); }
+inline void add_json_flag(CLI::App& app, bool& json) {
+  app.add_flag("--json", json, "Print one JSON document");
+}
 
 }  // namespace hame

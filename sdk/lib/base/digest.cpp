@@ -1,5 +1,3 @@
-#include <hame/base/digest.hpp>
-
 #include <array>
 #include <span>
 #include <vector>
@@ -8,6 +6,7 @@
 #include <openssl/hmac.h>
 #include <openssl/rand.h>
 
+#include <hame/base/digest.hpp>
 #include <hame/error.hpp>
 
 namespace hame {
@@ -34,7 +33,8 @@ void require(bool succeeded) {
 }  // namespace
 
 Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-  const std::unique_ptr<EVP_MD, void (*)(EVP_MD*)> algorithm(EVP_MD_fetch(nullptr, "SHA256", nullptr), EVP_MD_free);
+  const std::unique_ptr<EVP_MD, void (*)(EVP_MD*)> algorithm(
+      EVP_MD_fetch(nullptr, "SHA256", nullptr), EVP_MD_free);
   require(context_ && EVP_DigestInit_ex2(context_.get(), algorithm.get(), nullptr) == 1);
 }
 
@@ -50,12 +50,15 @@ std::string Sha256::finish() {
   return hex(digest);
 }
 
-std::string sha256(std::string_view bytes) { return Sha256().add(bytes).finish(); }
+std::string sha256(std::string_view bytes) {
+  return Sha256().add(bytes).finish();
+}
 
 std::string hmac_sha256(std::string_view key, std::string_view bytes) {
   Digest digest{};
   require(HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
-               reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data(), nullptr) != nullptr);
+               reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data(),
+               nullptr) != nullptr);
   return hex(digest);
 }
 

@@ -1,5 +1,3 @@
-#include <hame/base/file.hpp>
-
 #include <cstring>
 
 #include <fmt/format.h>
@@ -7,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <hame/base/file.hpp>
 #include <hame/error.hpp>
 
 namespace hame {
@@ -15,43 +14,59 @@ template <class Result>
 Result File::check(Result result, const char* action) const {
   if (result < 0) {
     throw Error(errno == EINTR ? "cancelled"
-                               : fmt::format("cannot {} {}: {}", action, path_.string(), std::strerror(errno)));
+                               : fmt::format("cannot {} {}: {}", action, path_.string(),
+                                             std::strerror(errno)));
   }
   return result;
 }
 
 File::File(fs::path path, int flags, mode_t mode)
-    : path_(std::move(path)), descriptor_(check(open(path_.c_str(), flags | O_CLOEXEC, mode), "open")) {}
+    : path_(std::move(path)),
+      descriptor_(check(open(path_.c_str(), flags | O_CLOEXEC, mode), "open")) {}
 
-File::~File() { close(descriptor_); }
+File::~File() {
+  close(descriptor_);
+}
 
 uint64_t File::size() const {
-  struct stat status {};
+  struct stat status{};
   check(fstat(descriptor_, &status), "read");
   return static_cast<uint64_t>(status.st_size);
 }
 
-size_t File::read(char* into, size_t most) { return static_cast<size_t>(check(::read(descriptor_, into, most), "read")); }
+size_t File::read(char* into, size_t most) {
+  return static_cast<size_t>(check(::read(descriptor_, into, most), "read"));
+}
 
 void File::write(std::string_view bytes) {
   while (!bytes.empty()) {
-    bytes.remove_prefix(static_cast<size_t>(check(::write(descriptor_, bytes.data(), bytes.size()), "write")));
+    bytes.remove_prefix(
+        static_cast<size_t>(check(::write(descriptor_, bytes.data(), bytes.size()), "write")));
   }
 }
 
-void File::truncate(uint64_t size) { check(ftruncate(descriptor_, static_cast<off_t>(size)), "write"); }
+void File::truncate(uint64_t size) {
+  check(ftruncate(descriptor_, static_cast<off_t>(size)), "write");
+}
 
-void File::start_sync() { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+void File::start_sync() {
+  sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
 
-void File::sync() { check(fsync(descriptor_), "write"); }
+void File::sync() {
+  check(fsync(descriptor_), "write");
+}
 
-void File::lock() { check(flock(descriptor_, LOCK_EX), "lock"); }
+void File::lock() {
+  check(flock(descriptor_, LOCK_EX), "lock");
+}
 
 std::string read_file(const fs::path& path, size_t most) {
   File file(path);
   std::string bytes;
   std::string chunk(size_t{1} << 16, '\0');
-  while (const size_t count = file.read(chunk.data(), std::min(chunk.size(), most - bytes.size()))) {
+  while (const size_t count =
+             file.read(chunk.data(), std::min(chunk.size(), most - bytes.size()))) {
     bytes.append(chunk, 0, count);
   }
   return bytes;

@@ -1,15 +1,17 @@
-#include <hame/base/lines.hpp>
-
 #include <cstring>
 
 #include <fmt/format.h>
 
+#include <hame/base/lines.hpp>
 #include <hame/error.hpp>
 
 namespace hame {
 
 LineReader::LineReader(const fs::path& path, uint64_t limit)
-    : file_(path), limit_(limit), size_(std::min(limit, file_.size())), buffer_(size_t{1} << 18, '\0') {}
+    : file_(path),
+      limit_(limit),
+      size_(std::min(limit, file_.size())),
+      buffer_(size_t{1} << 18, '\0') {}
 
 std::optional<std::string_view> LineReader::next() {
   size_t length = 0;
@@ -37,12 +39,14 @@ bool LineReader::fill() {
   }
   if (end_ == buffer_.size()) {
     if (end_ >= longest_line) {
-      throw Error(fmt::format("{}:{}: the line is over {} MiB; put each record on a line of its own",
-                              file_.path().string(), number_ + 1, longest_line >> 20));
+      throw Error(
+          fmt::format("{}:{}: the line is over {} MiB; put each record on a line of its own",
+                      file_.path().string(), number_ + 1, longest_line >> 20));
     }
     buffer_.resize(2 * end_);
   }
-  const size_t count = file_.read(buffer_.data() + end_, std::min(buffer_.size() - end_, limit_ - bytes_read_));
+  const size_t count =
+      file_.read(buffer_.data() + end_, std::min(buffer_.size() - end_, limit_ - bytes_read_));
   end_ += count;
   bytes_read_ += count;
   return count > 0;

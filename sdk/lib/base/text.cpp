@@ -1,9 +1,9 @@
-#include <hame/base/text.hpp>
-
 #include <algorithm>
 #include <functional>
 
 #include <fmt/format.h>
+
+#include <hame/base/text.hpp>
 
 namespace hame {
 namespace {
@@ -22,7 +22,8 @@ bool joined_at(std::string_view text, size_t at) {
 template <class IsSeparator>
 std::vector<std::string_view> pieces(std::string_view text, IsSeparator is_separator) {
   std::vector<std::string_view> found;
-  for (auto begin = text.begin(); (begin = std::find_if_not(begin, text.end(), is_separator)) != text.end();) {
+  for (auto begin = text.begin();
+       (begin = std::find_if_not(begin, text.end(), is_separator)) != text.end();) {
     const auto end = std::find_if(begin, text.end(), is_separator);
     found.emplace_back(begin, end);
     begin = end;
@@ -63,7 +64,8 @@ std::vector<std::string> words_of(std::string_view text) {
 
 size_t find_token(std::string_view text, std::string_view token) {
   size_t at = token.empty() ? std::string_view::npos : text.find(token);
-  while (at != std::string_view::npos && (joined_at(text, at) || joined_at(text, at + token.size()))) {
+  while (at != std::string_view::npos &&
+         (joined_at(text, at) || joined_at(text, at + token.size()))) {
     at = text.find(token, at + 1);
   }
   return at;

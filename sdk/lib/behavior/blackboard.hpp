@@ -47,7 +47,8 @@ class Names {
 // A slot that it does not set shows its parent's value, so one round of a loop is cheap to keep.
 class Blackboard {
  public:
-  explicit Blackboard(Values values, const Blackboard* parent = nullptr) : values_(values), parent_(parent) {}
+  explicit Blackboard(Values values, const Blackboard* parent = nullptr)
+      : values_(values), parent_(parent) {}
 
   Values values() const { return values_; }
 

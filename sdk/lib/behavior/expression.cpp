@@ -1,9 +1,8 @@
-#include <hame/behavior/expression.hpp>
-
 #include <algorithm>
 #include <cmath>
 
 #include <hame/base/text.hpp>
+#include <hame/behavior/expression.hpp>
 #include <hame/value/decimal.hpp>
 #include <hame/value/json.hpp>
 
@@ -60,19 +59,22 @@ bool is_in(Value part, Value whole) {
 
 bool mentions(Value text, Value phrase) {
   const auto words = words_of(text.text());
-  return text.is_string() && std::ranges::all_of(words_of(phrase.text()), [&](const std::string& word) {
-    return std::ranges::find(words, word) != words.end();
-  });
+  return text.is_string() &&
+         std::ranges::all_of(words_of(phrase.text()), [&](const std::string& word) {
+           return std::ranges::find(words, word) != words.end();
+         });
 }
 
-Value between(std::string_view text, std::string_view before, std::string_view after, Values make) {
+Value between(std::string_view text, std::string_view before, std::string_view after,
+              Values make) {
   const size_t start = text.find(before);
   if (start == std::string_view::npos) {
     return {};
   }
   text.remove_prefix(start + before.size());
   const size_t length = after.empty() ? text.size() : text.find(after);
-  return length == std::string_view::npos || length == 0 ? Value() : make.string(text.substr(0, length));
+  return length == std::string_view::npos || length == 0 ? Value()
+                                                         : make.string(text.substr(0, length));
 }
 
 Value sum(Value a, Value b) {
@@ -80,7 +82,8 @@ Value sum(Value a, Value b) {
     return {};
   }
   int64_t exact = 0;
-  if (const auto left = integer_in(a), right = integer_in(b); left && right && !__builtin_add_overflow(*left, *right, &exact)) {
+  if (const auto left = integer_in(a), right = integer_in(b);
+      left && right && !__builtin_add_overflow(*left, *right, &exact)) {
     return a.values().number(exact);
   }
   const double near = a.number() + b.number();
@@ -101,7 +104,8 @@ Value compute(Op op, std::span<const Value> operands, Values make) {
     case Op::number:
       return is_json_number(operands[0].text()) ? make.parse(operands[0].text()) : Value();
     case Op::count:
-      return operands[0].decoded().is_container() ? make.number(operands[0].decoded().size()) : Value();
+      return operands[0].decoded().is_container() ? make.number(operands[0].decoded().size())
+                                                  : Value();
     case Op::add:
       return sum(operands[0], operands[1]);
     case Op::list:
@@ -117,14 +121,19 @@ Value compute(Op op, std::span<const Value> operands, Values make) {
 }
 
 Expression joined(Op op, std::vector<Expression> conditions) {
-  return conditions.size() == 1 ? std::move(conditions.front()) : Expression{op, std::move(conditions)};
+  return conditions.size() == 1 ? std::move(conditions.front())
+                                : Expression{op, std::move(conditions)};
 }
 
 }  // namespace
 
-Expression all_of(std::vector<Expression> conditions) { return joined(Op::all, std::move(conditions)); }
+Expression all_of(std::vector<Expression> conditions) {
+  return joined(Op::all, std::move(conditions));
+}
 
-Expression any_of(std::vector<Expression> conditions) { return joined(Op::any, std::move(conditions)); }
+Expression any_of(std::vector<Expression> conditions) {
+  return joined(Op::any, std::move(conditions));
+}
 
 Expression negated(Expression condition) {
   if (condition.op == Op::negation) {

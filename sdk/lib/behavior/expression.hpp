@@ -16,7 +16,7 @@ enum class Op : uint8_t {
   count,    // the number of items
   add,
   list,
-  object,   // keys and values, in turn
+  object,  // keys and values, in turn
 
   // Conditions, in which a missing operand counts as null.
   exists,
@@ -43,9 +43,15 @@ struct Expression {
   bool operator==(const Expression&) const = default;
 };
 
-inline Expression constant(Value value) { return {Op::constant, {}, value}; }
-inline Expression ref(Path path) { return {Op::ref, {}, {}, std::move(path)}; }
-inline Expression ref(Slot slot) { return ref(Path{slot}); }
+inline Expression constant(Value value) {
+  return {Op::constant, {}, value};
+}
+inline Expression ref(Path path) {
+  return {Op::ref, {}, {}, std::move(path)};
+}
+inline Expression ref(Slot slot) {
+  return ref(Path{slot});
+}
 
 // These leave out what adds nothing: a list of one, or a double negation.
 Expression all_of(std::vector<Expression> conditions);

@@ -42,7 +42,9 @@ constexpr std::array<Spelling, 19> spellings{{
     {Op::negation, "not", 1, ""},
 }};
 
-const Spelling& spelling_of(Op op) { return *std::ranges::find(spellings, op, &Spelling::op); }
+const Spelling& spelling_of(Op op) {
+  return *std::ranges::find(spellings, op, &Spelling::op);
+}
 
 const Spelling* operator_of(Value json) {
   const auto found = std::ranges::find(spellings, json.key_at(0).text(), &Spelling::json);
@@ -50,14 +52,17 @@ const Spelling* operator_of(Value json) {
 }
 
 Expression read_operator(const Spelling& spelling, Value operands, Names& names) {
-  if (!operands.is_array() || (spelling.operands != any_number && operands.size() != spelling.operands)) {
-    throw Error(fmt::format("`{}` takes an array of {}operands", spelling.json,
-                            spelling.operands == any_number ? "" : fmt::format("{} ", spelling.operands)));
+  if (!operands.is_array() ||
+      (spelling.operands != any_number && operands.size() != spelling.operands)) {
+    throw Error(
+        fmt::format("`{}` takes an array of {}operands", spelling.json,
+                    spelling.operands == any_number ? "" : fmt::format("{} ", spelling.operands)));
   }
   Expression expression{spelling.op};
   const bool takes_conditions = spelling.op == Op::all || spelling.op == Op::any;
   for (const Value operand : operands.items()) {
-    expression.operands.push_back(takes_conditions ? read_condition(operand, names) : read_operand(operand, names));
+    expression.operands.push_back(takes_conditions ? read_condition(operand, names)
+                                                   : read_operand(operand, names));
   }
   return expression;
 }
@@ -94,7 +99,8 @@ Expression read_operand(Value json, Names& names) {
 Expression read_condition(Value json, Names& names) {
   const Spelling* spelling = operator_of(json);
   if (!spelling || spelling->json.starts_with('$')) {
-    throw Error(fmt::format("{} is not a condition; write one such as {}", to_json(json), R"({"eq": [{"ref": "a.b"}, 1]})"));
+    throw Error(fmt::format("{} is not a condition; write one such as {}", to_json(json),
+                            R"({"eq": [{"ref": "a.b"}, 1]})"));
   }
   const Value operands = json.at(0);
   if (spelling->op == Op::exists) {
@@ -113,7 +119,9 @@ Value to_value(const Expression& expression, const Names& names, Values values) 
   if (expression.op == Op::ref) {
     return values.object({{"ref", values.string(to_string(expression.path, names, values))}});
   }
-  const Value operands = values.array_of(expression.operands, [&](const Expression& operand) { return to_value(operand, names, values); });
+  const Value operands = values.array_of(expression.operands, [&](const Expression& operand) {
+    return to_value(operand, names, values);
+  });
   const bool is_bare = expression.op == Op::exists || expression.op == Op::negation;
   return values.object({{spelling_of(expression.op).json, is_bare ? operands.at(0) : operands}});
 }
@@ -149,7 +157,9 @@ std::string to_string(const Expression& expression, const Names& names, Values v
       return "not " + parts[0];
     default:
       return spelling.infix.empty() || parts.empty()
-                 ? fmt::format("{}({})", spelling.json.substr(spelling.json.starts_with('$') ? 1 : 0), fmt::join(parts, ", "))
+                 ? fmt::format("{}({})",
+                               spelling.json.substr(spelling.json.starts_with('$') ? 1 : 0),
+                               fmt::join(parts, ", "))
                  : fmt::format("{}", fmt::join(parts, spelling.infix));
   }
 }

@@ -1,10 +1,9 @@
-#include <hame/behavior/interpreter.hpp>
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
+#include <hame/behavior/interpreter.hpp>
 #include <hame/value/decimal.hpp>
 
 namespace hame {
@@ -19,7 +18,8 @@ Value row_at(Value rows, Value index) {
 }
 
 // The one row with the least or greatest key; missing on a tie.
-Value extreme_row(const Select& select, const Expression& by, std::span<const Value> rows, Blackboard& board) {
+Value extreme_row(const Select& select, const Expression& by, std::span<const Value> rows,
+                  Blackboard& board) {
   Value best;
   Expression beats{select.take == Take::min ? Op::lt : Op::gt, {by, constant({})}};
   bool tied = false;
@@ -39,7 +39,8 @@ Value extreme_row(const Select& select, const Expression& by, std::span<const Va
 
 class Interpreter {
  public:
-  Interpreter(const Procedure& procedure, World& world, Blackboard& board) : procedure_(procedure), world_(world), board_(board) {}
+  Interpreter(const Procedure& procedure, World& world, Blackboard& board)
+      : procedure_(procedure), world_(world), board_(board) {}
 
   RunResult run_root() {
     const End end = run(procedure_.root);
@@ -55,7 +56,8 @@ class Interpreter {
     if (!unknown_.empty()) {
       for (const Slot slot : slots_read(node, procedure_)) {
         if (unknown_.contains(slot)) {
-          return stop(End::handoff, node, fmt::format("`{}` is not known", procedure_.names[slot]));
+          return stop(End::handoff, node,
+                      fmt::format("`{}` is not known", procedure_.names[slot]));
         }
       }
     }
@@ -68,7 +70,9 @@ class Interpreter {
     return end;
   }
 
-  std::string show(const Expression& expression) const { return to_string(expression, procedure_.names, procedure_.values); }
+  std::string show(const Expression& expression) const {
+    return to_string(expression, procedure_.names, procedure_.values);
+  }
 
   void set(Slot slot, Value value) {
     board_.set(slot, value);
@@ -86,14 +90,16 @@ class Interpreter {
       case Reply::Type::failure:
         return stop(End::failure, node, reply.reason);
       default:
-        return stop(reply.type == Reply::Type::handoff ? End::handoff : End::abort, node, reply.reason);
+        return stop(reply.type == Reply::Type::handoff ? End::handoff : End::abort, node,
+                    reply.reason);
     }
   }
 
   End missing(const Expression& expression, const Node& node) {
     const auto input = std::ranges::find(procedure_.inputs, expression.path.root, &Input::slot);
     if (input != procedure_.inputs.end() && !board_[input->slot]) {
-      return stop(End::handoff, node, fmt::format("it needs the input `{}`", procedure_.names[input->slot]));
+      return stop(End::handoff, node,
+                  fmt::format("it needs the input `{}`", procedure_.names[input->slot]));
     }
     return stop(End::failure, node, fmt::format("`{}` has no value", show(expression)));
   }
@@ -103,7 +109,8 @@ class Interpreter {
   End with_arguments(const std::vector<Argument>& arguments, const Node& node, Use use) {
     std::vector<Values::Field> fields;
     for (const Argument& argument : arguments) {
-      if (!fields.emplace_back(argument.name, evaluate(argument.value, board_)).second && !argument.optional) {
+      if (!fields.emplace_back(argument.name, evaluate(argument.value, board_)).second &&
+          !argument.optional) {
         return missing(argument.value, node);
       }
     }
@@ -122,7 +129,9 @@ class Interpreter {
 
   End step(const Sequence&, const Node& node) { return run_children(node, End::success); }
   End step(const Selector&, const Node& node) { return run_children(node, End::failure); }
-  End step(const Handoff& handoff, const Node& node) { return stop(End::handoff, node, handoff.reason); }
+  End step(const Handoff& handoff, const Node& node) {
+    return stop(End::handoff, node, handoff.reason);
+  }
   static End step(const Done&, const Node&) { return End::done; }
 
   End step(const Optional&, const Node& node) {
@@ -139,23 +148,31 @@ class Interpreter {
   }
 
   End step(const Guard& guard, const Node& node) {
-    return holds(guard.condition, board_) ? End::success : stop(End::failure, node, fmt::format("the guard `{}` does not hold", show(guard.condition)));
+    return holds(guard.condition, board_)
+               ? End::success
+               : stop(End::failure, node,
+                      fmt::format("the guard `{}` does not hold", show(guard.condition)));
   }
 
   End step(const GuardCall& call, const Node& node) {
-    return with_arguments(call.arguments, node, [&](Value arguments) { return accept(world_.test(call.predicate, arguments), no_slot, node); });
+    return with_arguments(call.arguments, node, [&](Value arguments) {
+      return accept(world_.test(call.predicate, arguments), no_slot, node);
+    });
   }
 
   End step(const Check& check, const Node& node) {
     const auto loosely = [](Value text) { return lower(trim(text.text(), " \t\r\n.!?,;:\"'")); };
     const Value actual = board_[check.key];
-    if (actual.is_string() && check.equals.is_string() && loosely(actual) == loosely(check.equals)) {
+    if (actual.is_string() && check.equals.is_string() &&
+        loosely(actual) == loosely(check.equals)) {
       return End::success;
     }
     return step(Guard{{Op::eq, {ref(check.key), constant(check.equals)}}}, node);
   }
 
-  End step(const Ask& ask, const Node& node) { return accept(world_.ask(node, board_), procedure_.signatures.at(ask.signature).output, node); }
+  End step(const Ask& ask, const Node& node) {
+    return accept(world_.ask(node, board_), procedure_.signatures.at(ask.signature).output, node);
+  }
 
   End step(const Set& assignment, const Node&) {
     set(assignment.store, evaluate(assignment.value, board_));
@@ -163,20 +180,27 @@ class Interpreter {
   }
 
   End step(const Branch& branch, const Node& node) {
-    const auto chosen = std::ranges::find_if(branch.conditions, [&](const Expression& condition) { return holds(condition, board_); });
+    const auto chosen = std::ranges::find_if(
+        branch.conditions, [&](const Expression& condition) { return holds(condition, board_); });
     return run(node.children[static_cast<size_t>(chosen - branch.conditions.begin())]);
   }
 
   End step(const Select& select, const Node& node) {
-    return select_row(select, board_) ? End::success : stop(End::handoff, node, fmt::format("no one row of `{}` is the one to use", show(select.list)));
+    return select_row(select, board_)
+               ? End::success
+               : stop(End::handoff, node,
+                      fmt::format("no one row of `{}` is the one to use", show(select.list)));
   }
 
   End step(const Action& action, const Node& node) {
     return with_arguments(action.arguments, node, [&](Value arguments) {
-      const auto applies = [&](const std::optional<Expression>& when) { return !when || holds(*when, board_); };
+      const auto applies = [&](const std::optional<Expression>& when) {
+        return !when || holds(*when, board_);
+      };
       Reply reply;
       bool would_retry = false;
-      for (int64_t attempt = 1; attempt == 1 || (would_retry && attempt <= action.attempts); ++attempt) {
+      for (int64_t attempt = 1; attempt == 1 || (would_retry && attempt <= action.attempts);
+           ++attempt) {
         reply = world_.call(node, arguments, board_);
         if (reply.type != Reply::Type::failure) {
           board_.set(action.error_store, {});
@@ -188,14 +212,18 @@ class Interpreter {
       if (!node.children.empty() && applies(action.recover_when)) {
         return run(node.children[0]);
       }
-      return would_retry ? stop(End::handoff, node, fmt::format("{} failed {} times: {}", action.tool, action.attempts, reply.reason))
-                         : stop(End::failure, node, fmt::format("{} failed: {}", action.tool, reply.reason));
+      return would_retry ? stop(End::handoff, node,
+                                fmt::format("{} failed {} times: {}", action.tool, action.attempts,
+                                            reply.reason))
+                         : stop(End::failure, node,
+                                fmt::format("{} failed: {}", action.tool, reply.reason));
     });
   }
 
   // Runs up to `count` rounds, and gives `ran_out` if `until` never ended them.
   template <class StartRound, class RanOut>
-  End run_rounds(const Node& node, const LoopScope& scope, size_t count, StartRound start_round, RanOut ran_out) {
+  End run_rounds(const Node& node, const LoopScope& scope, size_t count, StartRound start_round,
+                 RanOut ran_out) {
     std::vector<std::vector<Value>> lists(scope.collect.size());
     std::optional<End> end;
     for (const auto& [list, gathered] : scope.collect) {
@@ -228,26 +256,38 @@ class Interpreter {
       return body;
     }
     const End until = loop.children.size() > 1 ? run(loop.children[1]) : End::failure;
-    return until == End::failure ? std::nullopt : std::optional(until == End::done ? End::success : until);
+    return until == End::failure ? std::nullopt
+                                 : std::optional(until == End::done ? End::success : until);
   }
 
   End step(const Repeat& repeat, const Node& node) {
-    return run_rounds(node, repeat.scope, static_cast<size_t>(repeat.max), [](size_t) {}, [&] {
-      return node.children.size() == 1 ? End::success : stop(End::failure, node, fmt::format("the loop did not end in {} rounds", repeat.max));
-    });
+    return run_rounds(
+        node, repeat.scope, static_cast<size_t>(repeat.max), [](size_t) {},
+        [&] {
+          return node.children.size() == 1
+                     ? End::success
+                     : stop(End::failure, node,
+                            fmt::format("the loop did not end in {} rounds", repeat.max));
+        });
   }
 
   End step(const ForEach& loop, const Node& node) {
     const Value rows = evaluate(loop.list, board_).decoded();
     if (!rows.is_container() && !(loop.optional && (!rows || rows.is_null()))) {
-      return rows ? stop(End::failure, node, fmt::format("`{}` is not a list", show(loop.list))) : missing(loop.list, node);
+      return rows ? stop(End::failure, node, fmt::format("`{}` is not a list", show(loop.list)))
+                  : missing(loop.list, node);
     }
     const Value indexes = loop.indexes ? evaluate(*loop.indexes, board_) : Value();
-    if (!std::ranges::all_of(indexes.items(), [&](Value index) { return static_cast<bool>(row_at(rows, index)); })) {
+    if (!std::ranges::all_of(indexes.items(), [&](Value index) {
+          return static_cast<bool>(row_at(rows, index));
+        })) {
       return stop(End::failure, node, fmt::format("an index is not in `{}`", show(loop.list)));
     }
-    const auto start_round = [&](size_t round) { set(loop.item, loop.indexes ? row_at(rows, indexes.at(round)) : rows.at(round)); };
-    return run_rounds(node, loop.scope, loop.indexes ? indexes.size() : rows.size(), start_round, [] { return End::success; });
+    const auto start_round = [&](size_t round) {
+      set(loop.item, loop.indexes ? row_at(rows, indexes.at(round)) : rows.at(round));
+    };
+    return run_rounds(node, loop.scope, loop.indexes ? indexes.size() : rows.size(), start_round,
+                      [] { return End::success; });
   }
 
   const Procedure& procedure_;
@@ -260,7 +300,9 @@ class Interpreter {
 
 }  // namespace
 
-RunResult run(const Procedure& procedure, World& world, Blackboard& board) { return Interpreter(procedure, world, board).run_root(); }
+RunResult run(const Procedure& procedure, World& world, Blackboard& board) {
+  return Interpreter(procedure, world, board).run_root();
+}
 
 bool select_row(const Select& select, Blackboard& board) {
   const Value list = evaluate(select.list, board).decoded();
@@ -275,7 +317,8 @@ bool select_row(const Select& select, Blackboard& board) {
   if (select.take == Take::all) {
     chosen = list.is_container() ? board.values().array(rows) : Value();
   } else if (select.by) {
-    chosen = select.take == Take::index ? row_at(list, evaluate(*select.by, board)) : extreme_row(select, *select.by, rows, board);
+    chosen = select.take == Take::index ? row_at(list, evaluate(*select.by, board))
+                                        : extreme_row(select, *select.by, rows, board);
   } else if (!rows.empty() && (select.take != Take::only || rows.size() == 1)) {
     chosen = select.take == Take::last ? rows.back() : rows.front();
   }

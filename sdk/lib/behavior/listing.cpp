@@ -1,19 +1,21 @@
-#include <hame/behavior/listing.hpp>
-
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
+#include <hame/behavior/listing.hpp>
 #include <hame/behavior/procedure_codec.hpp>
 #include <hame/value/json.hpp>
 
 namespace hame {
 namespace {
 
-bool is_empty(const Node& node) { return node.as<Sequence>() && node.children.empty(); }
+bool is_empty(const Node& node) {
+  return node.as<Sequence>() && node.children.empty();
+}
 
 class Printer {
  public:
-  Printer(const Procedure& procedure, const std::map<std::string, std::string>& notes) : procedure_(procedure), notes_(notes) {}
+  Printer(const Procedure& procedure, const std::map<std::string, std::string>& notes)
+      : procedure_(procedure), notes_(notes) {}
 
   std::string print_root() && {
     print(procedure_.root);
@@ -29,7 +31,9 @@ class Printer {
     constexpr size_t comment_column = 70;
     const std::string code = std::string(2 * depth_, ' ') + printable(text);
     const auto note = about ? notes_.find(about->id) : notes_.end();
-    out_ += note == notes_.end() ? code : fmt::format("{:<{}}  # {}", code, comment_column, printable(note->second));
+    out_ += note == notes_.end()
+                ? code
+                : fmt::format("{:<{}}  # {}", code, comment_column, printable(note->second));
     out_ += '\n';
   }
 
@@ -40,14 +44,19 @@ class Printer {
     --depth_;
   }
 
-  std::string show(const Expression& expression) const { return to_string(expression, procedure_.names, procedure_.values); }
-  std::string target(Slot slot) const { return slot == no_slot ? "" : procedure_.names[slot] + " = "; }
+  std::string show(const Expression& expression) const {
+    return to_string(expression, procedure_.names, procedure_.values);
+  }
+  std::string target(Slot slot) const {
+    return slot == no_slot ? "" : procedure_.names[slot] + " = ";
+  }
 
   std::string call(const std::string& name, const std::vector<Argument>& arguments) const {
     std::vector<std::string> parts;
     parts.reserve(arguments.size());
     for (const Argument& argument : arguments) {
-      parts.push_back(fmt::format("{}={}{}", argument.name, show(argument.value), argument.optional ? " if set" : ""));
+      parts.push_back(fmt::format("{}={}{}", argument.name, show(argument.value),
+                                  argument.optional ? " if set" : ""));
     }
     return fmt::format("{}({})", name, fmt::join(parts, ", "));
   }
@@ -68,22 +77,38 @@ class Printer {
     }
   }
 
-  void print(const Optional&, const Node& node) { block("whether or not it fails", node.children[0], &node); }
-  void print(const Invert&, const Node& node) { block("require that this fails", node.children[0], &node); }
-  void print(const Guard& guard, const Node& node) { line("require " + show(guard.condition), &node); }
-  void print(const GuardCall& guard, const Node& node) { line("require " + call(guard.predicate, guard.arguments), &node); }
+  void print(const Optional&, const Node& node) {
+    block("whether or not it fails", node.children[0], &node);
+  }
+  void print(const Invert&, const Node& node) {
+    block("require that this fails", node.children[0], &node);
+  }
+  void print(const Guard& guard, const Node& node) {
+    line("require " + show(guard.condition), &node);
+  }
+  void print(const GuardCall& guard, const Node& node) {
+    line("require " + call(guard.predicate, guard.arguments), &node);
+  }
   void print(const Set& set, const Node&) { line(target(set.store) + show(set.value)); }
-  void print(const Handoff& handoff, const Node& node) { line("hand off: " + handoff.reason, &node); }
+  void print(const Handoff& handoff, const Node& node) {
+    line("hand off: " + handoff.reason, &node);
+  }
   void print(const Done&, const Node&) { line(loops_ > 0 ? "continue" : "finish"); }
 
-  void print(const Check& check, const Node& node) { line(fmt::format("require {} is {}", procedure_.names[check.key], to_json(check.equals)), &node); }
+  void print(const Check& check, const Node& node) {
+    line(fmt::format("require {} is {}", procedure_.names[check.key], to_json(check.equals)),
+         &node);
+  }
 
   void print(const Action& action, const Node& node) {
     line(target(action.store) + call(action.tool, action.arguments), &node);
-    const auto when = [&](const std::optional<Expression>& condition) { return condition ? "if " + show(*condition) : "if it fails"; };
+    const auto when = [&](const std::optional<Expression>& condition) {
+      return condition ? "if " + show(*condition) : "if it fails";
+    };
     ++depth_;
     if (action.attempts > 1) {
-      line(fmt::format("{}: retry, up to {} attempts in all", when(action.retry_when), action.attempts));
+      line(fmt::format("{}: retry, up to {} attempts in all", when(action.retry_when),
+                       action.attempts));
     }
     if (!node.children.empty()) {
       block(when(action.recover_when), node.children[0], node.children.data());
@@ -99,13 +124,16 @@ class Printer {
       shown.push_back(name);
     }
     const std::string tools = fmt::format(" with {}", fmt::join(signature.tools, ", "));
-    line(fmt::format("{}ask the model({}){}", target(signature.output), fmt::join(shown, ", "), signature.is_react ? tools : ""), &node);
+    line(fmt::format("{}ask the model({}){}", target(signature.output), fmt::join(shown, ", "),
+                     signature.is_react ? tools : ""),
+         &node);
   }
 
   void print(const Branch& branch, const Node& node) {
     // An arm's count would only repeat that of its first step.
     for (size_t i = 0; i < branch.conditions.size(); ++i) {
-      block((i == 0 ? "if " : "elif ") + show(branch.conditions[i]), node.children[i], i == 0 ? &node : nullptr);
+      block((i == 0 ? "if " : "elif ") + show(branch.conditions[i]), node.children[i],
+            i == 0 ? &node : nullptr);
     }
     if (!is_empty(node.children.back())) {
       block("else", node.children.back());
@@ -115,16 +143,22 @@ class Printer {
   void print(const Select& select, const Node& node) {
     const std::string where = select.where ? " where " + show(*select.where) : "";
     const std::string by = select.by ? show(*select.by) : "";
-    const std::string choice = select.take == Take::index
-                                   ? fmt::format("({})[{}]", show(select.list), by)
-                                   : fmt::format("{} of {}{}{}", take_names.at(static_cast<size_t>(select.take)), show(select.list), where, select.by ? " by " + by : "");
+    const std::string choice =
+        select.take == Take::index
+            ? fmt::format("({})[{}]", show(select.list), by)
+            : fmt::format("{} of {}{}{}", take_names.at(static_cast<size_t>(select.take)),
+                          show(select.list), where, select.by ? " by " + by : "");
     line(target(select.store) + choice, &node);
   }
 
-  void print(const Repeat& repeat, const Node& node) { loop(fmt::format("repeat, at most {} times", repeat.max), repeat.scope, node); }
+  void print(const Repeat& repeat, const Node& node) {
+    loop(fmt::format("repeat, at most {} times", repeat.max), repeat.scope, node);
+  }
 
   void print(const ForEach& each, const Node& node) {
-    loop(fmt::format("for {} in {}{}", procedure_.names[each.item], show(each.list), each.indexes ? " at " + show(*each.indexes) : ""), each.scope, node);
+    loop(fmt::format("for {} in {}{}", procedure_.names[each.item], show(each.list),
+                     each.indexes ? " at " + show(*each.indexes) : ""),
+         each.scope, node);
   }
 
   void loop(const std::string& head, const LoopScope& scope, const Node& node) {
@@ -155,6 +189,8 @@ class Printer {
 
 }  // namespace
 
-std::string listing(const Procedure& procedure, const std::map<std::string, std::string>& notes) { return Printer(procedure, notes).print_root(); }
+std::string listing(const Procedure& procedure, const std::map<std::string, std::string>& notes) {
+  return Printer(procedure, notes).print_root();
+}
 
 }  // namespace hame

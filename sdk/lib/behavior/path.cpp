@@ -1,10 +1,9 @@
-#include <hame/behavior/path.hpp>
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
+#include <hame/behavior/path.hpp>
 #include <hame/value/decimal.hpp>
 #include <hame/value/json.hpp>
 
@@ -43,7 +42,8 @@ Value follow_plain(Value value, std::span<const Step>& steps, const Blackboard& 
   return value;
 }
 
-void gather(Value value, std::span<const Step> steps, const Blackboard& board, std::vector<Value>& found) {
+void gather(Value value, std::span<const Step> steps, const Blackboard& board,
+            std::vector<Value>& found) {
   value = follow_plain(value, steps, board);
   if (value && steps.empty()) {
     found.push_back(value);
@@ -51,7 +51,8 @@ void gather(Value value, std::span<const Step> steps, const Blackboard& board, s
   }
   value = value.decoded();
   for (size_t i = 0; i < value.size(); ++i) {
-    gather(steps.front().type == Step::Type::each ? value.at(i) : value.key_at(i), steps.subspan(1), board, found);
+    gather(steps.front().type == Step::Type::each ? value.at(i) : value.key_at(i),
+           steps.subspan(1), board, found);
   }
 }
 
@@ -102,7 +103,8 @@ Path parse_path(std::string_view text, Names& names, Values values) {
   Path path{names.slot(text.substr(0, root_length))};
   for (text.remove_prefix(root_length); !text.empty();) {
     size_t length = std::min(text.find_first_of(".[]"), text.size());
-    const size_t close = text.starts_with('[') ? text.find(']', 1 + quoted_length(text.substr(1))) : std::string_view::npos;
+    const size_t close = text.starts_with('[') ? text.find(']', 1 + quoted_length(text.substr(1)))
+                                               : std::string_view::npos;
     if (length > 0) {
       path.steps.push_back(Step::key(values.string(text.substr(0, length))));
     } else if (close != std::string_view::npos) {

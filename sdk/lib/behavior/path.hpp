@@ -43,7 +43,9 @@ struct Path {
 // they lead to. A step into a string looks into the JSON that the string holds.
 Value follow(Value start, std::span<const Step> steps, const Blackboard& board);
 
-inline Value resolve(const Path& path, const Blackboard& board) { return follow(board[path.root], path.steps, board); }
+inline Value resolve(const Path& path, const Blackboard& board) {
+  return follow(board[path.root], path.steps, board);
+}
 
 // Any text is a path, as in jdsl. A text that `names` has is that variable, dots and all.
 Path parse_path(std::string_view text, Names& names, Values values);

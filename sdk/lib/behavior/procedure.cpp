@@ -1,15 +1,16 @@
-#include <hame/behavior/procedure.hpp>
-
 #include <algorithm>
 
 #include <hame/base/text.hpp>
+#include <hame/behavior/procedure.hpp>
 #include <hame/behavior/procedure_codec.hpp>
 
 namespace hame {
 
 std::vector<Slot> slots_read(const Node& node, const Procedure& procedure) {
   std::vector<Slot> slots;
-  const auto add = [&](const Expression& expression) { for_each_slot(expression, [&](Slot slot) { slots.push_back(slot); }); };
+  const auto add = [&](const Expression& expression) {
+    for_each_slot(expression, [&](Slot slot) { slots.push_back(slot); });
+  };
   const auto add_if_any = [&](const std::optional<Expression>& expression) {
     if (expression) {
       add(*expression);

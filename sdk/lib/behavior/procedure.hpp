@@ -98,14 +98,20 @@ struct Handoff {
 struct Done {};
 
 struct Node {
-  std::variant<Sequence, Selector, Optional, Invert, Repeat, Action, Guard, GuardCall, Check, Ask, Branch, ForEach, Select, Set, Handoff, Done> detail;
+  std::variant<Sequence, Selector, Optional, Invert, Repeat, Action, Guard, GuardCall, Check, Ask,
+               Branch, ForEach, Select, Set, Handoff, Done>
+      detail;
   std::vector<Node> children;
   std::string id;
 
   template <class Detail>
-  const Detail* as() const { return std::get_if<Detail>(&detail); }
+  const Detail* as() const {
+    return std::get_if<Detail>(&detail);
+  }
   template <class Detail>
-  Detail* as() { return std::get_if<Detail>(&detail); }
+  Detail* as() {
+    return std::get_if<Detail>(&detail);
+  }
 };
 
 // The answers to a `next_step` question that are not tools.

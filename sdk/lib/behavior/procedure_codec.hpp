@@ -9,10 +9,12 @@ namespace hame {
 
 // In the order of Node's alternatives, of Take and of Purpose::Type.
 inline constexpr std::array<std::string_view, 16> node_type_names{
-    "sequence", "selector", "optional", "invert", "repeat", "action", "guard", "guard_call",
-    "check", "predict", "branch", "for_each", "select", "set", "handoff", "done"};
-inline constexpr std::array<std::string_view, 7> take_names{"first", "last", "only", "all", "min", "max", "index"};
-inline constexpr std::array<std::string_view, 6> purpose_names{"recorded", "next_step", "proceed", "value", "row", "rows"};
+    "sequence", "selector", "optional", "invert",   "repeat", "action", "guard",   "guard_call",
+    "check",    "predict",  "branch",   "for_each", "select", "set",    "handoff", "done"};
+inline constexpr std::array<std::string_view, 7> take_names{"first", "last", "only", "all",
+                                                            "min",   "max",  "index"};
+inline constexpr std::array<std::string_view, 6> purpose_names{"recorded", "next_step", "proceed",
+                                                               "value",    "row",       "rows"};
 
 // Throws, naming the node, unless the procedure is well formed. `known_names` are variables that
 // a run will start with, which matters only for those with a dot or a bracket in them.

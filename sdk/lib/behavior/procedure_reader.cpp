@@ -28,7 +28,9 @@ auto within(std::string_view what, Value name, Read read) {
   }
 }
 
-bool is_given(Value value) { return value && !value.is_null(); }
+bool is_given(Value value) {
+  return value && !value.is_null();
+}
 
 Value required(Value json, std::string_view key) {
   if (!is_given(json[key])) {
@@ -56,7 +58,8 @@ template <class Enum>
 Enum named(std::span<const std::string_view> names, Value json, std::string_view key) {
   const auto found = std::ranges::find(names, json[key].text());
   if (found == names.end()) {
-    throw Error(fmt::format("`{}` is {}, and must be one of {}", key, to_json(json[key]), fmt::join(names, ", ")));
+    throw Error(fmt::format("`{}` is {}, and must be one of {}", key, to_json(json[key]),
+                            fmt::join(names, ", ")));
   }
   return static_cast<Enum>(found - names.begin());
 }
@@ -70,7 +73,8 @@ class Reader {
       names().slot(name);
     }
     for (const Value input : json["inputs"].items()) {
-      procedure_.inputs.push_back(within("input", input["name"], [&] { return read_input(input); }));
+      procedure_.inputs.push_back(
+          within("input", input["name"], [&] { return read_input(input); }));
     }
     for (const Value signature : json["signatures"].items()) {
       within("signature", signature["id"], [&] {
@@ -84,24 +88,39 @@ class Reader {
  private:
   Names& names() { return procedure_.names; }
   Slot slot(Value json, std::string_view key) { return names().slot(required_text(json, key)); }
-  Slot slot_if_any(Value name) { return name.is_string() && !name.text().empty() ? names().slot(name.text()) : no_slot; }
-  Expression operand(Value json, std::string_view key) { return read_operand(required(json, key), names()); }
+  Slot slot_if_any(Value name) {
+    return name.is_string() && !name.text().empty() ? names().slot(name.text()) : no_slot;
+  }
+  Expression operand(Value json, std::string_view key) {
+    return read_operand(required(json, key), names());
+  }
 
-  std::optional<Expression> operand_if_any(Value json) { return is_given(json) ? std::optional(read_operand(json, names())) : std::nullopt; }
-  std::optional<Expression> condition_if_any(Value json) { return is_given(json) ? std::optional(read_condition(json, names())) : std::nullopt; }
+  std::optional<Expression> operand_if_any(Value json) {
+    return is_given(json) ? std::optional(read_operand(json, names())) : std::nullopt;
+  }
+  std::optional<Expression> condition_if_any(Value json) {
+    return is_given(json) ? std::optional(read_condition(json, names())) : std::nullopt;
+  }
 
   Input read_input(Value json) {
     const Value seen = json["seen_in"];
-    return {slot(json, "name"), json["type"].str(), json["default"], json["required"].is_true(),
-            seen["tool"].str(), seen["argument"].str(), static_cast<size_t>(integer_in(seen["occurrence"]).value_or(0))};
+    return {slot(json, "name"),
+            json["type"].str(),
+            json["default"],
+            json["required"].is_true(),
+            seen["tool"].str(),
+            seen["argument"].str(),
+            static_cast<size_t>(integer_in(seen["occurrence"]).value_or(0))};
   }
 
   Signature read_signature(Value json) {
     constexpr std::array<std::string_view, 2> kinds{"predict", "react"};
     Signature signature{json["kind"] && named<int>(kinds, json, "kind") == 1};
     for (const auto [name, input] : json["inputs"].members()) {
-      const std::string_view source = input["source"].is_string() ? input["source"].text() : name.text();
-      signature.inputs.emplace_back(name.text(), names().slot(source.substr(source.rfind('.') + 1)));
+      const std::string_view source =
+          input["source"].is_string() ? input["source"].text() : name.text();
+      signature.inputs.emplace_back(name.text(),
+                                    names().slot(source.substr(source.rfind('.') + 1)));
     }
     signature.output = slot(required(json, "output"), "name");
     signature.schema = required(json["output"], "schema");
@@ -119,7 +138,8 @@ class Reader {
       signature.purpose = {type, purpose["tool"].str(), purpose["argument"].str()};
       if (type >= Purpose::Type::row) {
         signature.purpose->rows = operand(purpose, "rows");
-        signature.purpose->field = parse_path("row" + purpose["field"].str(), names(), procedure_.values).steps;
+        signature.purpose->field =
+            parse_path("row" + purpose["field"].str(), names(), procedure_.values).steps;
       }
     }
     return signature;
@@ -160,7 +180,8 @@ class Reader {
     } else if (type == "guard_call") {
       node.detail = GuardCall{required_text(json, "predicate"), read_arguments(json)};
     } else if (type == "check") {
-      node.detail = Check{slot(json, "key"), json["equals"] ? json["equals"] : procedure_.values.null()};
+      node.detail =
+          Check{slot(json, "key"), json["equals"] ? json["equals"] : procedure_.values.null()};
     } else if (type == "predict" || type == "react") {
       node.detail = read_ask(json);
     } else if (type == "select") {
@@ -186,7 +207,8 @@ class Reader {
     if (json["type"].text() == "repeat") {
       node.detail = Repeat{bounded(json, "max", Repeat{}.max, most_rounds), scope};
     } else {
-      node.detail = ForEach{operand(json, "in"), slot(json, "as"), operand_if_any(json["indexes"]), json["optional"].is_true(), scope};
+      node.detail = ForEach{operand(json, "in"), slot(json, "as"), operand_if_any(json["indexes"]),
+                            json["optional"].is_true(), scope};
     }
     node.children.push_back(read_node(required(json, "child")));
     if (is_given(json["until"])) {
@@ -196,8 +218,12 @@ class Reader {
 
   void read_action(Value json, Node& node) {
     const Slot store = slot_if_any(json["store"]);
-    node.detail = Action{required_text(json, "tool"), read_arguments(json), store, slot_if_any(json["error_store"]),
-                         condition_if_any(json["retry"]["when"]), bounded(json["retry"], "attempts", 1, most_attempts),
+    node.detail = Action{required_text(json, "tool"),
+                         read_arguments(json),
+                         store,
+                         slot_if_any(json["error_store"]),
+                         condition_if_any(json["retry"]["when"]),
+                         bounded(json["retry"], "attempts", 1, most_attempts),
                          condition_if_any(json["on_error"]["when"])};
     if (json["on_error"]) {
       node.children.push_back(read_arm(json["on_error"]["then"]));
@@ -225,7 +251,8 @@ class Reader {
   }
 
   Select read_select(Value json) {
-    Select select{operand(json, "from"), slot(json, "store"), named<Take>(take_names, json, "take"), condition_if_any(json["where"])};
+    Select select{operand(json, "from"), slot(json, "store"),
+                  named<Take>(take_names, json, "take"), condition_if_any(json["where"])};
     if (select.take >= Take::min) {
       select.by = operand(json, "by");
     }
@@ -237,9 +264,11 @@ class Reader {
     std::vector<Argument> arguments;
     for (const auto [name, value] : json["arguments"].members()) {
       const char* key = value["ref"] ? "ref" : "const";
-      const Expression expression = read_operand(value[key] ? make.object({{key, value[key]}}) : value, names());
+      const Expression expression =
+          read_operand(value[key] ? make.object({{key, value[key]}}) : value, names());
       if (value.is_object() && !value[key] && expression.op == Op::constant) {
-        throw Error(fmt::format("the argument {} is an object with neither `ref` nor `const`", to_json(name)));
+        throw Error(fmt::format("the argument {} is an object with neither `ref` nor `const`",
+                                to_json(name)));
       }
       arguments.push_back({name.str(), expression, value["optional"].is_true()});
     }
@@ -252,6 +281,8 @@ class Reader {
 
 }  // namespace
 
-Procedure read_procedure(Value json, std::span<const std::string> known_names) { return Reader(json.values()).read(json, known_names); }
+Procedure read_procedure(Value json, std::span<const std::string> known_names) {
+  return Reader(json.values()).read(json, known_names);
+}
 
 }  // namespace hame

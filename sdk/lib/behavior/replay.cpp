@@ -1,7 +1,6 @@
-#include <hame/behavior/replay.hpp>
-
 #include <algorithm>
 
+#include <hame/behavior/replay.hpp>
 #include <hame/value/json.hpp>
 
 namespace hame {
@@ -9,8 +8,14 @@ namespace {
 
 class Recording : public World {
  public:
-  Recording(const Procedure& procedure, std::span<const Call> calls, const std::set<ValueId>& reads, const ReplayObserver& observer)
-      : procedure_(procedure), values_(procedure.values), calls_(calls), reads_(reads), observer_(observer), used_(calls.size()) {}
+  Recording(const Procedure& procedure, std::span<const Call> calls,
+            const std::set<ValueId>& reads, const ReplayObserver& observer)
+      : procedure_(procedure),
+        values_(procedure.values),
+        calls_(calls),
+        reads_(reads),
+        observer_(observer),
+        used_(calls.size()) {}
 
   Replay finish(Status status) {
     replay_.reproduced = status == Status::success && in_order_ && next_ == calls_.size();
@@ -26,7 +31,9 @@ class Recording : public World {
   Reply call(const Node& node, Value arguments, const Blackboard& board) override {
     const ValueId tool = values_.string(node.as<Action>()->tool).id();
     const bool is_read = reads_.contains(tool);
-    const auto is_same = [&](const Call& each) { return each.tool == tool && values_[each.arguments] == arguments; };
+    const auto is_same = [&](const Call& each) {
+      return each.tool == tool && values_[each.arguments] == arguments;
+    };
     const size_t at = find(is_same, is_read);
     const bool matched = at < calls_.size();
     ++replay_.calls;
@@ -37,7 +44,8 @@ class Recording : public World {
     if (!matched) {
       in_order_ = false;
       replay_.wrong_write = is_read ? nullptr : &node;
-      return is_read ? Reply{Reply::Type::unknown} : Reply::handoff("the episode does not make this write");
+      return is_read ? Reply{Reply::Type::unknown}
+                     : Reply::handoff("the episode does not make this write");
     }
     if (!is_read && at != find([](const Call& each) { return each.effect == Effect::write; })) {
       return Reply::handoff("the episode makes another write first");
@@ -49,12 +57,15 @@ class Recording : public World {
     return calls_[at].result ? Reply::of(values_[calls_[at].result]) : Reply{Reply::Type::unknown};
   }
 
-  Reply test(const std::string&, Value) override { return Reply::handoff("a recording has no predicates"); }
+  Reply test(const std::string&, Value) override {
+    return Reply::handoff("a recording has no predicates");
+  }
 
   Reply ask(const Node& node, const Blackboard& board) override {
     const Signature& signature = procedure_.signatures.at(node.as<Ask>()->signature);
     ++replay_.questions;
-    const Value answer = signature.purpose ? answer_to(signature, *signature.purpose, board) : Value();
+    const Value answer =
+        signature.purpose ? answer_to(signature, *signature.purpose, board) : Value();
     return answer ? Reply::of(answer) : Reply::handoff("the episode does not show the answer");
   }
 
@@ -106,13 +117,15 @@ class Recording : public World {
   }
 
   Value next_step(Value options) const {
-    const Value step = next_ < calls_.size() ? values_[calls_[next_].tool] : values_.string(finish_answer);
+    const Value step =
+        next_ < calls_.size() ? values_[calls_[next_].tool] : values_.string(finish_answer);
     return std::ranges::count(options.items(), step) > 0 ? step : values_.string(other_answer);
   }
 
   // A `proceed` question is shown the call's arguments as its last input.
   bool is_proposed(const Signature& signature, const Call& call, const Blackboard& board) const {
-    return !signature.inputs.empty() && board[signature.inputs.back().second] == values_[call.arguments];
+    return !signature.inputs.empty() &&
+           board[signature.inputs.back().second] == values_[call.arguments];
   }
 
   Value index_of(Value argument, const Purpose& purpose, const Blackboard& board) const {
@@ -128,11 +141,14 @@ class Recording : public World {
   // The rows that `tool` is called for, from the next call until the user speaks.
   Value rows_used(const Purpose& purpose, ValueId tool, const Blackboard& board) const {
     std::vector<Value> indexes;
-    for (size_t at = next_; at < calls_.size() && calls_[next_].tool == tool && calls_[at].user_turns == calls_[next_].user_turns; ++at) {
+    for (size_t at = next_; at < calls_.size() && calls_[next_].tool == tool &&
+                            calls_[at].user_turns == calls_[next_].user_turns;
+         ++at) {
       if (calls_[at].tool != tool) {
         continue;
       }
-      const Value index = index_of(values_[calls_[at].arguments][purpose.argument], purpose, board);
+      const Value index =
+          index_of(values_[calls_[at].arguments][purpose.argument], purpose, board);
       if (!index || std::ranges::count(indexes, index) > 0) {
         break;
       }
@@ -154,7 +170,8 @@ class Recording : public World {
 
 }  // namespace
 
-Replayer::Replayer(const Procedure& procedure, const Corpus& corpus) : procedure_(procedure), corpus_(corpus) {
+Replayer::Replayer(const Procedure& procedure, const Corpus& corpus)
+    : procedure_(procedure), corpus_(corpus) {
   for (const Call& call : corpus.calls) {
     if (call.effect == Effect::read) {
       reads_.insert(call.tool);
@@ -162,7 +179,9 @@ Replayer::Replayer(const Procedure& procedure, const Corpus& corpus) : procedure
   }
 }
 
-bool Replayer::is_write(const Node& action) const { return !reads_.contains(corpus_.values.string(action.as<Action>()->tool).id()); }
+bool Replayer::is_write(const Node& action) const {
+  return !reads_.contains(corpus_.values.string(action.as<Action>()->tool).id());
+}
 
 Replay Replayer::replay(const Episode& episode, const ReplayObserver& observer) const {
   Blackboard board(corpus_.values);
@@ -174,7 +193,8 @@ Replay Replayer::replay(const Episode& episode, const ReplayObserver& observer) 
   return recording.finish(run(procedure_, recording, board).status);
 }
 
-Value recorded_input(const Input& input, std::string_view name, const Corpus& corpus, const Episode& episode) {
+Value recorded_input(const Input& input, std::string_view name, const Corpus& corpus,
+                     const Episode& episode) {
   const Values values = corpus.values;
   if (input.tool.empty()) {
     return name == "request" ? values[episode.request] : corpus.inputs_of(episode)[name];
@@ -183,7 +203,8 @@ Value recorded_input(const Input& input, std::string_view name, const Corpus& co
   std::set<ValueId> seen;
   for (const Call& call : corpus.calls_of(episode)) {
     const Value arguments = values[call.arguments];
-    if (call.tool == tool && seen.insert(arguments.identity()).second && seen.size() > input.occurrence) {
+    if (call.tool == tool && seen.insert(arguments.identity()).second &&
+        seen.size() > input.occurrence) {
       return arguments[input.argument];
     }
   }

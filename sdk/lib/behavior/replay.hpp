@@ -2,7 +2,8 @@
 //
 // Reads commute until the next write, so a read may be answered out of order. A read that the
 // episode never made has an unknown result, and the run goes on for as long as it can without it:
-// a detour must not hide a wrong write behind it. A write is wrong if the episode does not make it.
+// a detour must not hide a wrong write behind it. A write is wrong if the episode does not make
+// it.
 #pragma once
 
 #include <functional>
@@ -13,9 +14,9 @@
 namespace hame {
 
 struct Replay {
-  size_t calls = 0;      // that the procedure made
-  size_t matched = 0;    // of those, the ones that the episode made too
-  size_t questions = 0;  // that a model would have been asked
+  size_t calls = 0;         // that the procedure made
+  size_t matched = 0;       // of those, the ones that the episode made too
+  size_t questions = 0;     // that a model would have been asked
   bool reproduced = false;  // it succeeded, with exactly the episode's calls in their order
   const Node* wrong_write = nullptr;
 };
@@ -41,6 +42,7 @@ class Replayer {
 };
 
 // The value that a run input had in an episode, or missing.
-Value recorded_input(const Input& input, std::string_view name, const Corpus& corpus, const Episode& episode);
+Value recorded_input(const Input& input, std::string_view name, const Corpus& corpus,
+                     const Episode& episode);
 
 }  // namespace hame

@@ -1,5 +1,3 @@
-#include <hame/compiler/compiler.hpp>
-
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -7,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
+#include <hame/compiler/compiler.hpp>
 #include <hame/store/store.hpp>
 #include <hame/value/json.hpp>
 
@@ -17,7 +16,8 @@ void replace_pass(const std::string& replacement, Pipeline& pipeline) {
   const size_t equals = replacement.find('=');
   const std::string old_name = replacement.substr(0, equals);
   if (equals == std::string::npos || std::ranges::count(pipeline.passes, old_name) == 0) {
-    throw UsageError(fmt::format("--replace {}: write PASS=OTHER, where PASS is one of {}", replacement, fmt::join(pipeline.passes, ", ")));
+    throw UsageError(fmt::format("--replace {}: write PASS=OTHER, where PASS is one of {}",
+                                 replacement, fmt::join(pipeline.passes, ", ")));
   }
   std::ranges::replace(pipeline.passes, old_name, replacement.substr(equals + 1));
   std::ranges::replace(pipeline.dump_after, old_name, replacement.substr(equals + 1));
@@ -29,7 +29,9 @@ std::string settings_of(const CompilerOptions& options, Values make) {
   }
   return to_json(make.object({
       {"name", make.string(options.name)},
-      {"read_only", make.array_of(options.read_only, [&](const std::string& glob) { return make.string(trim(glob)); })},
+      {"read_only",
+       make.array_of(options.read_only,
+                     [&](const std::string& glob) { return make.string(trim(glob)); })},
       {"min_reward", make.number(options.min_reward)},
       {"assume_success", make.boolean(options.assume_success)},
   }));
@@ -38,15 +40,22 @@ std::string settings_of(const CompilerOptions& options, Values make) {
 void show_timings(const Services& services, const std::string& timings) {
   for (const std::string_view line : split(timings, "\n")) {
     const size_t space = line.rfind(' ');
-    services.log(fmt::format("{:<14}{:>10.1f} ms", line.substr(0, space), 1000 * std::stod(std::string(line.substr(space)))));
+    services.log(fmt::format("{:<14}{:>10.1f} ms", line.substr(0, space),
+                             1000 * std::stod(std::string(line.substr(space)))));
   }
 }
 
 }  // namespace
 
-std::map<std::string, std::string> run_passes(const Services& services, const std::string& capture, const CompilerOptions& options, std::vector<std::string> outputs, Values values) {
+std::map<std::string, std::string> run_passes(const Services& services, const std::string& capture,
+                                              const CompilerOptions& options,
+                                              std::vector<std::string> outputs, Values values) {
   const std::string settings = settings_of(options, values);
-  Pipeline pipeline{options.passes, options.pass_options, options.dump_after, {{settings_artifact, settings}, {Event::artifact, ""}}, std::move(outputs)};
+  Pipeline pipeline{options.passes,
+                    options.pass_options,
+                    options.dump_after,
+                    {{settings_artifact, settings}, {Event::artifact, ""}},
+                    std::move(outputs)};
   for (const std::string& replacement : options.replacements) {
     replace_pass(replacement, pipeline);
   }

@@ -21,6 +21,8 @@ struct CompilerOptions {
 };
 
 // Returns the `outputs`, and shows any dumps and timings.
-std::map<std::string, std::string> run_passes(const Services& services, const std::string& capture, const CompilerOptions& options, std::vector<std::string> outputs, Values values);
+std::map<std::string, std::string> run_passes(const Services& services, const std::string& capture,
+                                              const CompilerOptions& options,
+                                              std::vector<std::string> outputs, Values values);
 
 }  // namespace hame

@@ -1,5 +1,3 @@
-#include <hame/process/child.hpp>
-
 #include <array>
 #include <chrono>
 #include <csignal>
@@ -14,10 +12,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <hame/process/child.hpp>
+
 namespace hame {
 using namespace std::chrono_literals;
 
-Child::Child(const Services& services, const std::vector<std::string>& command) : services_(services) {
+Child::Child(const Services& services, const std::vector<std::string>& command)
+    : services_(services) {
   constexpr int channel = 3;
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -28,19 +29,22 @@ Child::Child(const Services& services, const std::vector<std::string>& command) 
   posix_spawn_file_actions_adddup2(&actions, ends[1], channel);
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
   const auto words = abi::c_strings(command);
-  const int failure = posix_spawnp(&pid_, words[0], &actions, nullptr, const_cast<char* const*>(words.data()), environ);
+  const int failure = posix_spawnp(&pid_, words[0], &actions, nullptr,
+                                   const_cast<char* const*>(words.data()), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   if (failure != 0) {
     close(ends[0]);
-    throw Error(fmt::format("cannot start {}: {}; install it, or put it on PATH", command.front(), std::strerror(failure)));
+    throw Error(fmt::format("cannot start {}: {}; install it, or put it on PATH", command.front(),
+                            std::strerror(failure)));
   }
   socket_ = ends[0];
 }
 
 Child::~Child() {
   close(socket_);
-  const auto deadline = std::chrono::steady_clock::now() + (services_.cancelled() ? 100ms : 2000ms);
+  const auto deadline =
+      std::chrono::steady_clock::now() + (services_.cancelled() ? 100ms : 2000ms);
   while (waitpid(pid_, nullptr, WNOHANG) == 0) {
     if (std::chrono::steady_clock::now() > deadline) {
       kill(pid_, SIGKILL);

@@ -1,9 +1,8 @@
-#include <hame/store/spool.hpp>
-
 #include <fmt/format.h>
 
 #include <hame/base/lines.hpp>
 #include <hame/base/text.hpp>
+#include <hame/store/spool.hpp>
 #include <hame/value/decimal.hpp>
 #include <hame/value/json.hpp>
 
@@ -33,7 +32,8 @@ void write_member(std::string& out, std::string_view opening, std::string_view t
 
 class SpoolReader {
  public:
-  SpoolReader(const Spool& spool, Values values) : spool_(spool), values_(values), lines_(spool.file, spool.end.bytes) {}
+  SpoolReader(const Spool& spool, Values values)
+      : spool_(spool), values_(values), lines_(spool.file, spool.end.bytes) {}
 
   std::vector<Event> read(const Services& services) {
     std::vector<Event> events;
@@ -45,7 +45,9 @@ class SpoolReader {
       }
     }
     if (events.size() != spool_.end.events || hash_ != spool_.end.hash) {
-      refuse(events.size() + 1, fmt::format("is missing, or the spool was rewritten ({} were recorded)", spool_.end.events));
+      refuse(events.size() + 1,
+             fmt::format("is missing, or the spool was rewritten ({} were recorded)",
+                         spool_.end.events));
     }
     services.progress("reading", 1, 1);
     return events;
@@ -53,13 +55,16 @@ class SpoolReader {
 
  private:
   std::string_view checked_event(std::string_view line) {
-    const bool framed = line.size() > event_offset && line.starts_with(before_hash) && line.ends_with('}') &&
+    const bool framed = line.size() > event_offset && line.starts_with(before_hash) &&
+                        line.ends_with('}') &&
                         line.substr(before_hash.size() + hash_digits).starts_with(before_event);
-    const std::string_view event = framed ? line.substr(event_offset, line.size() - event_offset - 1) : "";
+    const std::string_view event =
+        framed ? line.substr(event_offset, line.size() - event_offset - 1) : "";
     hash_ = chain(hasher_, hash_, event);
     if (!framed || line.substr(before_hash.size(), hash_digits) != hash_) {
       const Value edited = values_.try_parse(event);
-      const std::string which = fmt::format("({} in episode {}) ", edited["kind"].text(), edited["episode"].text());
+      const std::string which =
+          fmt::format("({} in episode {}) ", edited["kind"].text(), edited["episode"].text());
       refuse(lines_.number(), (edited ? printable(which) : "") + "is not what was recorded");
     }
     return event;
@@ -69,21 +74,25 @@ class SpoolReader {
     const Value blob = event["blob"];
     const Value payload = blob ? read_blob(blob.str()) : event["payload"];
     const auto sequence = integer_in(event["details"]["sequence"]);
-    return {event["episode"].id(), event["kind"].id(), payload.id(), event["id"].id(), event["parent"].id(),
-            sequence ? static_cast<uint32_t>(*sequence) : no_index};
+    return {event["episode"].id(), event["kind"].id(),
+            payload.id(),          event["id"].id(),
+            event["parent"].id(),  sequence ? static_cast<uint32_t>(*sequence) : no_index};
   }
 
   Value read_blob(const std::string& digest) const {
     const fs::path path = spool_.blobs / digest;
     const std::string payload = fs::exists(path) ? read_file(path) : "";
     if (sha256(payload) != digest) {
-      refuse(lines_.number(), fmt::format("has its payload in {}, which is missing or changed", path.string()));
+      refuse(lines_.number(),
+             fmt::format("has its payload in {}, which is missing or changed", path.string()));
     }
     return values_.parse(payload);
   }
 
   [[noreturn]] void refuse(uint64_t event, std::string_view fault) const {
-    throw Error(fmt::format("{0}:{1}: event {1} {2}; restore the file, or import the log into a new capture", spool_.file.string(), event, fault));
+    throw Error(fmt::format(
+        "{0}:{1}: event {1} {2}; restore the file, or import the log into a new capture",
+        spool_.file.string(), event, fault));
   }
 
   const Spool& spool_;
@@ -95,9 +104,11 @@ class SpoolReader {
 
 }  // namespace
 
-SpoolAppender::SpoolAppender(const Spool& spool) : spool_(spool), end_(spool.end), file_(spool.file, O_WRONLY | O_CREAT | O_APPEND) {
+SpoolAppender::SpoolAppender(const Spool& spool)
+    : spool_(spool), end_(spool.end), file_(spool.file, O_WRONLY | O_CREAT | O_APPEND) {
   if (file_.size() < end_.bytes) {
-    throw Error(fmt::format("{} is shorter than was recorded; restore it, or use a new capture", spool.file.string()));
+    throw Error(fmt::format("{} is shorter than was recorded; restore it, or use a new capture",
+                            spool.file.string()));
   }
   file_.truncate(end_.bytes);
 }
@@ -118,7 +129,7 @@ SpoolAppender::~SpoolAppender() {
   }
 }
 
-void SpoolAppender::append(std::string_view episode, const SpoolEntry& entry) {
+void SpoolAppender::append(std::string_view episode, const NewEvent& entry) {
   const size_t line = pending_.size();
   pending_.append(before_hash).append(hash_digits, '0').append(before_event);
   write_json_string(pending_.append(R"({"episode":)"), episode);

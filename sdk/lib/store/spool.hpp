@@ -5,6 +5,7 @@
 #include <hame/artifacts.hpp>
 #include <hame/base/digest.hpp>
 #include <hame/base/file.hpp>
+#include <hame/importer.hpp>
 
 namespace hame {
 
@@ -20,15 +21,6 @@ struct Spool {
   SpoolEnd end;
 };
 
-// An event that has been redacted. `payload` and `details` are JSON objects.
-struct SpoolEntry {
-  std::string kind;
-  std::string payload;
-  std::string id;
-  std::string parent;
-  std::string details;
-};
-
 // The caller keeps other writers out. Unless `keep` is called, all that was appended is undone.
 class SpoolAppender {
  public:
@@ -37,7 +29,8 @@ class SpoolAppender {
   SpoolAppender& operator=(const SpoolAppender&) = delete;
   ~SpoolAppender();
 
-  void append(std::string_view episode, const SpoolEntry& entry);
+  // The event must have been redacted.
+  void append(std::string_view episode, const NewEvent& entry);
 
   // Makes what was appended durable, and returns the new end.
   const SpoolEnd& sync();

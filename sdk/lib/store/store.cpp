@@ -1,6 +1,6 @@
-#include <hame/store/store.hpp>
-
 #include <fmt/format.h>
+
+#include <hame/store/store.hpp>
 
 namespace hame {
 namespace {
@@ -25,14 +25,17 @@ fs::path make_root(const Services& services) {
     }
   }
   if (failure) {
-    throw Error(fmt::format("cannot make the store in {}: {}; set HAME_HOME to a folder that can be written", root.string(), failure.message()));
+    throw Error(fmt::format(
+        "cannot make the store in {}: {}; set HAME_HOME to a folder that can be written",
+        root.string(), failure.message()));
   }
   return root;
 }
 
 }  // namespace
 
-Store::Store(const Services& services) : services_(services), root_(make_root(services)), database_(root_ / "store.db") {
+Store::Store(const Services& services)
+    : services_(services), root_(make_root(services)), database_(root_ / "store.db") {
   create_or_check_schema();
 }
 
@@ -52,14 +55,22 @@ void Store::create_or_check_schema() {
     database_.run_script(fmt::format("PRAGMA user_version = {}", format_version).c_str());
     transaction.commit();
   } else if (version > format_version) {
-    throw Error(fmt::format("the store in {} has format {}, and this hame reads format {}; upgrade hame", root_.string(), version, format_version));
+    throw Error(
+        fmt::format("the store in {} has format {}, and this hame reads format {}; upgrade hame",
+                    root_.string(), version, format_version));
   }
 }
 
 Capture Store::capture_from(const Query& row) const {
   const uint64_t number = row.count(0);
-  return {number, row.text(1), row.text(2), row.text(3), row.count(4),
-          {root_ / "spools" / fmt::format("{}.jsonl", number), root_ / "blobs", {row.count(5), row.count(6), row.text(7)}}};
+  return {number,
+          row.text(1),
+          row.text(2),
+          row.text(3),
+          row.count(4),
+          {root_ / "spools" / fmt::format("{}.jsonl", number),
+           root_ / "blobs",
+           {row.count(5), row.count(6), row.text(7)}}};
 }
 
 std::vector<Capture> Store::captures() {
@@ -78,15 +89,21 @@ std::optional<Capture> Store::find(const std::string& id) {
 Capture Store::capture(const std::string& id) {
   auto found = find(id);
   if (!found) {
-    throw Error(fmt::format("there is no capture '{}'; `hame capture list` shows those in {}", id, root_.string()));
+    throw Error(fmt::format("there is no capture '{}'; `hame capture list` shows those in {}", id,
+                            root_.string()));
   }
   return *std::move(found);
 }
 
-std::vector<Event> Store::read_events(const std::string& id, Values values) { return read_spool(capture(id).spool, values, services_); }
+std::vector<Event> Store::read_events(const std::string& id, Values values) {
+  return read_spool(capture(id).spool, values, services_);
+}
 
 void Store::finish(const std::string& id) {
-  database_.run("UPDATE captures SET finished_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE number = ? AND finished_at IS NULL", capture(id).number);
+  database_.run(
+      "UPDATE captures SET finished_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE number = ? AND "
+      "finished_at IS NULL",
+      capture(id).number);
 }
 
 }  // namespace hame

@@ -1,8 +1,7 @@
-#include <hame/store/writer.hpp>
-
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
+#include <hame/store/writer.hpp>
 #include <hame/value/json.hpp>
 
 namespace hame {
@@ -15,7 +14,8 @@ CaptureWriter::CaptureWriter(Store& store, const std::string& capture_id)
       redactor_(make_redactor(store)) {}
 
 Capture CaptureWriter::open_capture(Store& store, const std::string& id) {
-  if (trim(id).empty() || printable(id) != id || !ValueTable().try_parse(to_json(ValueTable().string(id)))) {
+  const ValueTable table;
+  if (trim(id).empty() || printable(id) != id || !table.try_parse(to_json(table.string(id)))) {
     throw UsageError("a capture's id must be a line of UTF-8 text, such as `retail`");
   }
   store.database_.run("INSERT OR IGNORE INTO captures (id) VALUES (?)", id);
@@ -28,21 +28,24 @@ Redactor CaptureWriter::make_redactor(Store& store) {
   return {RedactionRules::from_config(store.services_.config_json()), row.text(0)};
 }
 
-void CaptureWriter::add(const hame_episode_events& episode) {
-  const std::string_view given_origin = abi::view(episode.origin);
+void CaptureWriter::add(std::string_view given_name, std::string_view given_origin,
+                        std::span<const NewEvent> events) {
   const bool is_whole = given_origin.empty();
   Secrets own_secrets;
-  const std::string name = clean(episode, is_whole ? own_secrets : secrets_by_origin_[std::string(given_origin)]);
-  const std::string origin = is_whole ? known_by_content(name, entries_) : hasher_.add(given_origin).finish();
+  const std::string name = clean(
+      given_name, events, is_whole ? own_secrets : secrets_by_origin_[std::string(given_origin)]);
+  const std::string origin =
+      is_whole ? known_by_content(name, entries_) : hasher_.add(given_origin).finish();
   const auto known = episode_from(origin);
   if (known && is_whole) {
     counts_.repeated_events += entries_.size();
     return;
   }
   const std::string stored_name = known ? *known : add_episode(name, origin);
-  for (const SpoolEntry& entry : entries_) {
+  for (const NewEvent& entry : entries_) {
     const auto is_new = [&] {
-      return database_.run("INSERT OR IGNORE INTO event_ids VALUES (?, ?, ?)", capture_.number, stored_name,
+      return database_.run("INSERT OR IGNORE INTO event_ids VALUES (?, ?, ?)", capture_.number,
+                           stored_name,
                            entry.id.empty() ? known_by_content(origin, {&entry, 1}) : entry.id);
     };
     if (!is_whole && !is_new()) {
@@ -55,19 +58,26 @@ void CaptureWriter::add(const hame_episode_events& episode) {
   }
 }
 
-void CaptureWriter::amend(const std::string& episode, const hame_event& event) {
-  if (!database_.query("SELECT 1 FROM episodes WHERE capture = ? AND name = ?", capture_.number, episode).next()) {
-    throw Error(fmt::format("the capture '{0}' has no episode '{1}'; `hame capture inspect {0} --json` lists them", capture_.id, episode));
+void CaptureWriter::amend(const std::string& episode, const NewEvent& event) {
+  if (!database_
+           .query("SELECT 1 FROM episodes WHERE capture = ? AND name = ?", capture_.number,
+                  episode)
+           .next()) {
+    throw Error(fmt::format(
+        "the capture '{0}' has no episode '{1}'; `hame capture inspect {0} --json` lists them",
+        capture_.id, episode));
   }
   Secrets secrets;
-  clean({{}, {}, &event, 1}, secrets);
+  clean("", {&event, 1}, secrets);
   append(episode, entries_.front());
 }
 
 const WriteCounts& CaptureWriter::commit() {
   const SpoolEnd& end = spool_.sync();
-  database_.run("UPDATE captures SET episodes = episodes + ?, spool_bytes = ?, spool_events = ?, spool_hash = ? WHERE number = ?",
-                counts_.episodes, end.bytes, end.events, end.hash, capture_.number);
+  database_.run(
+      "UPDATE captures SET episodes = episodes + ?, spool_bytes = ?, spool_events = ?, spool_hash "
+      "= ? WHERE number = ?",
+      counts_.episodes, end.bytes, end.events, end.hash, capture_.number);
   // From here the spool is left alone: a commit that reports failure may still have happened.
   spool_.keep();
   transaction_.commit();
@@ -76,18 +86,18 @@ const WriteCounts& CaptureWriter::commit() {
 
 // Fills `entries_` and returns the episode's name, all redacted. Secrets are found in every event
 // before any is replaced, since one may be spoken before it is used under a telling name.
-std::string CaptureWriter::clean(const hame_episode_events& episode, Secrets& secrets) {
+std::string CaptureWriter::clean(std::string_view given_name, std::span<const NewEvent> events,
+                                 Secrets& secrets) {
   scratch_.clear();
   entries_.clear();
-  std::string name = to_json(scratch_.string(abi::view(episode.name)));
-  for (const hame_event& event : std::span(episode.events, episode.count)) {
-    const std::string_view kind = abi::view(event.kind);
-    entries_.push_back({std::string(kind), respell(abi::view(event.payload), kind), std::string(abi::view(event.id)),
-                        std::string(abi::view(event.parent)), event.details.size ? respell(abi::view(event.details), kind) : ""});
+  std::string name = to_json(scratch_.string(given_name));
+  for (const NewEvent& event : events) {
+    entries_.push_back({event.kind, respell(event.payload, event.kind), event.id, event.parent,
+                        event.details.empty() ? "" : respell(event.details, event.kind)});
   }
   const auto for_each_json = [&](const auto& visit) {
     visit(name);
-    for (SpoolEntry& entry : entries_) {
+    for (NewEvent& entry : entries_) {
       visit(entry.payload);
       if (!entry.details.empty()) {
         visit(entry.details);
@@ -102,7 +112,9 @@ std::string CaptureWriter::clean(const hame_episode_events& episode, Secrets& se
   });
   counts_.secrets += secrets.size() - known_secrets;
   if (!secrets.empty()) {
-    for_each_json([&](std::string& json) { json = to_json(Redactor::redact(scratch_.parse(json), secrets)); });
+    for_each_json([&](std::string& json) {
+      json = to_json(Redactor::redact(scratch_.parse(json), secrets));
+    });
   }
   return scratch_.parse(name).str();
 }
@@ -112,7 +124,9 @@ std::string CaptureWriter::clean(const hame_episode_events& episode, Secrets& se
 std::string CaptureWriter::respell(std::string_view json, std::string_view kind) {
   const Value object = scratch_.try_parse(json);
   if (!object.is_object() || kind.empty()) {
-    throw Error(fmt::format("an event of the kind '{}' lacks a kind, or a JSON object as its payload", printable(kind)));
+    throw Error(
+        fmt::format("an event of the kind '{}' lacks a kind, or a JSON object as its payload",
+                    printable(kind)));
   }
   std::string spelled;
   spelled.reserve(json.size());
@@ -120,9 +134,10 @@ std::string CaptureWriter::respell(std::string_view json, std::string_view kind)
   return spelled;
 }
 
-std::string CaptureWriter::known_by_content(std::string_view name, std::span<const SpoolEntry> entries) {
+std::string CaptureWriter::known_by_content(std::string_view name,
+                                            std::span<const NewEvent> entries) {
   hasher_.add(name);
-  for (const SpoolEntry& entry : entries) {
+  for (const NewEvent& entry : entries) {
     hasher_.add("\n").add(entry.kind).add(entry.payload).add(entry.details);
   }
   const std::string digest = hasher_.finish().substr(0, 32);
@@ -130,22 +145,25 @@ std::string CaptureWriter::known_by_content(std::string_view name, std::span<con
 }
 
 std::optional<std::string> CaptureWriter::episode_from(const std::string& origin) {
-  Query row = database_.query("SELECT name FROM episodes WHERE capture = ? AND origin = ?", capture_.number, origin);
+  Query row = database_.query("SELECT name FROM episodes WHERE capture = ? AND origin = ?",
+                              capture_.number, origin);
   return row.next() ? std::optional(row.text(0)) : std::nullopt;
 }
 
 std::string CaptureWriter::add_episode(const std::string& name, const std::string& origin) {
   ++counts_.episodes;
-  const std::string wanted = name.empty() ? fmt::format("episode-{}", capture_.episodes + counts_.episodes) : name;
+  const std::string wanted =
+      name.empty() ? fmt::format("episode-{}", capture_.episodes + counts_.episodes) : name;
   std::string unique = wanted;
-  while (!database_.run("INSERT OR IGNORE INTO episodes VALUES (?, ?, ?)", capture_.number, unique, origin)) {
+  while (!database_.run("INSERT OR IGNORE INTO episodes VALUES (?, ?, ?)", capture_.number, unique,
+                        origin)) {
     unique = fmt::format("{}~{}", wanted, ++last_suffix_[wanted] + 1);
   }
   counts_.renamed_episodes += unique == wanted ? 0 : 1;
   return unique;
 }
 
-void CaptureWriter::append(std::string_view episode, const SpoolEntry& entry) {
+void CaptureWriter::append(std::string_view episode, const NewEvent& entry) {
   spool_.append(episode, entry);
   ++counts_.events;
 }

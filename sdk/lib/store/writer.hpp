@@ -4,7 +4,6 @@
 
 #include <unordered_map>
 
-#include <hame/abi/importer.h>
 #include <hame/store/store.hpp>
 #include <hame/trace/secrets.hpp>
 
@@ -23,13 +22,14 @@ class CaptureWriter {
   // Makes the capture if there is none. Other writers wait until this one is destroyed.
   CaptureWriter(Store& store, const std::string& capture_id);
 
-  void add(const hame_episode_events& episode);
+  // `name` and `origin` are as in hame_episode_events.
+  void add(std::string_view name, std::string_view origin, std::span<const NewEvent> events);
 
   // Identical records are kept apart within a source, and are repeats across sources.
   void start_source() { occurrences_.clear(); }
 
   // Adds an event to an episode that the capture has, even if the capture is finished.
-  void amend(const std::string& episode, const hame_event& event);
+  void amend(const std::string& episode, const NewEvent& event);
 
   const WriteCounts& commit();
 
@@ -37,12 +37,13 @@ class CaptureWriter {
   static Capture open_capture(Store& store, const std::string& id);
   static Redactor make_redactor(Store& store);
 
-  std::string clean(const hame_episode_events& episode, Secrets& secrets);
+  std::string clean(std::string_view given_name, std::span<const NewEvent> events,
+                    Secrets& secrets);
   std::string respell(std::string_view json, std::string_view kind);
-  std::string known_by_content(std::string_view name, std::span<const SpoolEntry> entries);
+  std::string known_by_content(std::string_view name, std::span<const NewEvent> entries);
   std::optional<std::string> episode_from(const std::string& origin);
   std::string add_episode(const std::string& name, const std::string& origin);
-  void append(std::string_view episode, const SpoolEntry& entry);
+  void append(std::string_view episode, const NewEvent& entry);
 
   Database& database_;
   Transaction transaction_;
@@ -51,7 +52,7 @@ class CaptureWriter {
   Redactor redactor_;
   ValueTable scratch_;
   Sha256 hasher_;
-  std::vector<SpoolEntry> entries_;
+  std::vector<NewEvent> entries_;
   std::unordered_map<std::string, uint64_t> occurrences_;
   std::unordered_map<std::string, uint64_t> last_suffix_;
   std::unordered_map<std::string, Secrets> secrets_by_origin_;

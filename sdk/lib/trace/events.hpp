@@ -1,7 +1,6 @@
 // The canonical event kinds that Hame acts on. Events of any other kind are kept as they are.
 #pragma once
 
-
 namespace hame::event_kind {
 
 inline constexpr const char* episode_started = "episode.started";

@@ -17,20 +17,25 @@ inline std::string describe_source(Source source, std::string_view origin, std::
     case Source::result:
       return fmt::format("{}{}", origin, path);
     default:
-      return fmt::format("text {} {}{}", source == Source::result_text ? "inside" : "around", origin, path);
+      return fmt::format("text {} {}{}", source == Source::result_text ? "inside" : "around",
+                         origin, path);
   }
 }
 
 inline std::string describe_call(uint32_t call, const Corpus& corpus, uint32_t first_call) {
-  return call == no_index ? "" : fmt::format("{}#{}", corpus.values[corpus.calls[call].tool].text(), call - first_call);
+  return call == no_index ? ""
+                          : fmt::format("{}#{}", corpus.values[corpus.calls[call].tool].text(),
+                                        call - first_call);
 }
 
 inline std::string describe_source(const Flow& flow, const Corpus& corpus, uint32_t first_call) {
-  return describe_source(flow.source, describe_call(flow.source_call, corpus, first_call), corpus.values[flow.source_path].text());
+  return describe_source(flow.source, describe_call(flow.source_call, corpus, first_call),
+                         corpus.values[flow.source_path].text());
 }
 
 inline std::string describe_target(const Flow& flow, const Corpus& corpus, uint32_t first_call) {
-  return fmt::format("{}.{}{}", describe_call(flow.call, corpus, first_call), corpus.values[flow.argument].text(), corpus.values[flow.within].text());
+  return fmt::format("{}.{}{}", describe_call(flow.call, corpus, first_call),
+                     corpus.values[flow.argument].text(), corpus.values[flow.within].text());
 }
 
 }  // namespace hame

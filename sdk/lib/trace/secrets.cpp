@@ -1,5 +1,3 @@
-#include <hame/trace/secrets.hpp>
-
 #include <algorithm>
 #include <array>
 
@@ -9,6 +7,7 @@
 #include <hame/base/digest.hpp>
 #include <hame/base/text.hpp>
 #include <hame/trace/placeholder.hpp>
+#include <hame/trace/secrets.hpp>
 #include <hame/value/json.hpp>
 
 namespace hame {
@@ -51,15 +50,22 @@ std::unique_ptr<RE2> compile(const std::string& pattern) {
   options.set_max_mem(int64_t{64} << 20);
   auto compiled = std::make_unique<RE2>(pattern, options);
   if (!compiled->ok()) {
-    throw Error(fmt::format("the config's capture.redact.patterns has '{}', which is not an RE2 pattern: {}", pattern, compiled->error()));
+    throw Error(fmt::format(
+        "the config's capture.redact.patterns has '{}', which is not an RE2 pattern: {}", pattern,
+        compiled->error()));
   }
   return compiled;
 }
 
-std::string any_of(const std::vector<std::string>& patterns) { return fmt::format("(?:{})", fmt::join(patterns, ")|(?:")); }
+std::string any_of(const std::vector<std::string>& patterns) {
+  return fmt::format("(?:{})", fmt::join(patterns, ")|(?:"));
+}
 
-std::string replace_all(std::string_view text, std::string_view secret, std::string_view placeholder) {
-  const auto next = [&] { return secret.size() >= distinctive_length ? text.find(secret) : find_token(text, secret); };
+std::string replace_all(std::string_view text, std::string_view secret,
+                        std::string_view placeholder) {
+  const auto next = [&] {
+    return secret.size() >= distinctive_length ? text.find(secret) : find_token(text, secret);
+  };
   std::string replaced;
   for (size_t at = next(); at != std::string_view::npos; at = next()) {
     replaced.append(text.substr(0, at)).append(placeholder);
@@ -74,12 +80,14 @@ Value redact_scalar(Value scalar, const Secrets& secrets) {
   }
   std::vector<const Secrets::value_type*> held;
   for (const auto& entry : secrets) {
-    if (entry.first.size() >= word_length && scalar.text().find(entry.first) != std::string_view::npos) {
+    if (entry.first.size() >= word_length &&
+        scalar.text().find(entry.first) != std::string_view::npos) {
       held.push_back(&entry);
     }
   }
   // Longest first, so that a secret inside another leaves nothing of the outer one behind.
-  std::ranges::stable_sort(held, std::greater(), [](const auto* entry) { return entry->first.size(); });
+  std::ranges::stable_sort(held, std::greater(),
+                           [](const auto* entry) { return entry->first.size(); });
   std::string text = scalar.str();
   for (const auto* entry : held) {
     text = replace_all(text, entry->first, entry->second);
@@ -100,8 +108,12 @@ RedactionRules RedactionRules::from_config(std::string_view config_json) {
   }
   for (const auto [name, entries] : section.members()) {
     const auto list = lists.find(name.text());
-    if (list == lists.end() || !entries.is_array() || std::ranges::any_of(entries.items(), &Value::is_container)) {
-      throw Error(fmt::format("the config's capture.redact.{} is not understood; `patterns`, `keys` and `paths` each take a list of strings", name.text()));
+    if (list == lists.end() || !entries.is_array() ||
+        std::ranges::any_of(entries.items(), &Value::is_container)) {
+      throw Error(
+          fmt::format("the config's capture.redact.{} is not understood; `patterns`, `keys` and "
+                      "`paths` each take a list of strings",
+                      name.text()));
     }
     for (const Value entry : entries.items()) {
       list->second->push_back(entry.str());
@@ -119,9 +131,10 @@ Redactor::Redactor(const RedactionRules& rules, std::string key) : key_(std::mov
       url_password,
       R"((?i)authorization["']?: *["']?(?:basic|token) +([A-Za-z0-9._~+/=-]{8,}))",
       // An assignment in a command, a URL or a config file. After a colon, prose must not match.
-      fmt::format(R"re((?i)(?:{}|\btoken)(?:["']? *[:=] *(?:"([^"\s]{{4,}})"|'([^'\s]{{4,}})')|)re"
-                  R"re(=([^\s"'&;,$]{{4,}})|: *([^\s"',;]*[0-9][^\s"',;]{{5,}}|[^\s"',;]{{5,}}[0-9][^\s"',;]*)))re",
-                  secret_name),
+      fmt::format(
+          R"re((?i)(?:{}|\btoken)(?:["']? *[:=] *(?:"([^"\s]{{4,}})"|'([^'\s]{{4,}})')|)re"
+          R"re(=([^\s"'&;,$]{{4,}})|: *([^\s"',;]*[0-9][^\s"',;]{{5,}}|[^\s"',;]{{5,}}[0-9][^\s"',;]*)))re",
+          secret_name),
   };
   patterns.insert(patterns.end(), rules.patterns.begin(), rules.patterns.end());
   std::ranges::transform(patterns, std::back_inserter(patterns_), compile);
@@ -134,18 +147,22 @@ Redactor::Redactor(const RedactionRules& rules, std::string key) : key_(std::mov
   secret_key_ = compile("(?i)" + any_of(names));
 
   for (const std::string& path : rules.paths) {
-    const auto steps = split(path.starts_with('$') ? std::string_view(path).substr(1) : path, ".[]");
+    const auto steps =
+        split(path.starts_with('$') ? std::string_view(path).substr(1) : path, ".[]");
     paths_.emplace_back(steps.begin(), steps.end());
   }
   if (rules.patterns.empty() && rules.keys.empty() && rules.paths.empty()) {
-    any_hint_ = compile(any_of({shapes, private_key_start, bearer, url_password,
-                                fmt::format(R"((?i)(?:{}|token|pwd)[\\"']* *[:=])", secret_name), R"(\\\\u00)"}));
+    any_hint_ = compile(
+        any_of({shapes, private_key_start, bearer, url_password,
+                fmt::format(R"((?i)(?:{}|token|pwd)[\\"']* *[:=])", secret_name), R"(\\\\u00)"}));
   }
 }
 
 Redactor::~Redactor() = default;
 
-bool Redactor::may_hold_secret(std::string_view json) const { return !any_hint_ || RE2::PartialMatch(json, *any_hint_); }
+bool Redactor::may_hold_secret(std::string_view json) const {
+  return !any_hint_ || RE2::PartialMatch(json, *any_hint_);
+}
 
 void Redactor::find(Value payload, Secrets& secrets) const {
   find_in(payload, secrets);
@@ -177,12 +194,16 @@ void Redactor::find_in_text(std::string_view text, Secrets& secrets) const {
     return;
   }
   for (const Pattern& pattern : patterns_) {
-    std::vector<re2::StringPiece> groups(1 + static_cast<size_t>(pattern->NumberOfCapturingGroups()));
-    for (size_t at = 0; at < text.size() && pattern->Match(text, at, text.size(), RE2::UNANCHORED, groups.data(), static_cast<int>(groups.size()));) {
+    std::vector<re2::StringPiece> groups(1 +
+                                         static_cast<size_t>(pattern->NumberOfCapturingGroups()));
+    for (size_t at = 0;
+         at < text.size() && pattern->Match(text, at, text.size(), RE2::UNANCHORED, groups.data(),
+                                            static_cast<int>(groups.size()));) {
       for (const re2::StringPiece& group : std::span(groups).subspan(groups.size() > 1 ? 1 : 0)) {
         take({group.data(), group.size()}, secrets);
       }
-      at = static_cast<size_t>(groups[0].data() - text.data()) + std::max<size_t>(groups[0].size(), 1);
+      at = static_cast<size_t>(groups[0].data() - text.data()) +
+           std::max<size_t>(groups[0].size(), 1);
     }
   }
 }
@@ -195,7 +216,8 @@ void Redactor::find_at(Value value, std::span<const std::string> path, Secrets& 
   value = value.decoded();
   for (size_t i = 0; i < value.size(); ++i) {
     const std::string name = value.is_object() ? value.key_at(i).str() : std::to_string(i);
-    if (path.front() == "*" || path.front() == name || (path.front() == "args" && name == "arguments")) {
+    if (path.front() == "*" || path.front() == name ||
+        (path.front() == "args" && name == "arguments")) {
       find_at(value.at(i), path.subspan(1), secrets);
     }
   }
@@ -212,10 +234,12 @@ void Redactor::take_all(Value value, Secrets& secrets) const {
 
 void Redactor::take(std::string_view secret, Secrets& secrets) const {
   // A placeholder stays as it is, so an export can be imported again.
-  const bool is_placeholder = secret.starts_with(placeholder_prefix) && secret.find('>') + 1 == secret.size();
+  const bool is_placeholder =
+      secret.starts_with(placeholder_prefix) && secret.find('>') + 1 == secret.size();
   if (!secret.empty() && !is_placeholder && !secrets.contains(secret)) {
     constexpr size_t digits = 16;
-    secrets.emplace(secret, fmt::format("{}{}>", placeholder_prefix, hmac_sha256(key_, secret).substr(0, digits)));
+    secrets.emplace(secret, fmt::format("{}{}>", placeholder_prefix,
+                                        hmac_sha256(key_, secret).substr(0, digits)));
   }
 }
 
@@ -229,11 +253,13 @@ Value Redactor::redact(Value value, const Secrets& secrets) {
     for (const auto [name, member] : value.members()) {
       // A password that is also a field's name must not rename the field.
       const bool may_be_secret = name.text().size() > distinctive_length;
-      fields.emplace_back((may_be_secret ? redact_scalar(name, secrets) : name).text(), redact(member, secrets));
+      fields.emplace_back((may_be_secret ? redact_scalar(name, secrets) : name).text(),
+                          redact(member, secrets));
     }
     return make.object(fields);
   }
-  if (const Value inside = value.decoded(); inside.is_container() && !secrets.contains(value.text())) {
+  if (const Value inside = value.decoded();
+      inside.is_container() && !secrets.contains(value.text())) {
     const Value redacted = redact(inside, secrets);
     return redacted.id() == inside.id() ? value : make.string(to_json(redacted));
   }

@@ -1,5 +1,3 @@
-#include <hame/trace/shapes.hpp>
-
 #include <algorithm>
 #include <cmath>
 
@@ -7,6 +5,7 @@
 
 #include <hame/base/text.hpp>
 #include <hame/trace/placeholder.hpp>
+#include <hame/trace/shapes.hpp>
 #include <hame/value/decimal.hpp>
 #include <hame/value/json.hpp>
 
@@ -16,7 +15,9 @@ constexpr double largest_plain_number = 100;
 
 bool is_identifying(std::string_view text) {
   const auto digits = static_cast<size_t>(std::ranges::count_if(text, is_digit));
-  const bool has_number = std::ranges::adjacent_find(text, [](char a, char b) { return is_digit(a) && is_digit(b); }) != text.end();
+  const bool has_number = std::ranges::adjacent_find(text, [](char a, char b) {
+                            return is_digit(a) && is_digit(b);
+                          }) != text.end();
   return has_number || (digits > 0 && is_digit(text.back())) || 4 * digits > text.size() ||
          text.find('@') != std::string_view::npos || holds_placeholder(text);
 }
@@ -29,7 +30,8 @@ bool is_identifying(Value value) {
 }
 
 bool is_plain(std::string_view text) {
-  return !is_identifying(text) && (std::ranges::none_of(text, is_upper) || std::ranges::none_of(text, is_lower));
+  return !is_identifying(text) &&
+         (std::ranges::none_of(text, is_upper) || std::ranges::none_of(text, is_lower));
 }
 
 bool is_plain(Value value) {
@@ -45,7 +47,8 @@ bool is_plain(Value value) {
 bool is_data_key(std::string_view key) {
   // `address1` and `sha256` are fields; `O17` and `2024-01-01` are not.
   const auto digits = static_cast<size_t>(std::ranges::count_if(key, is_digit));
-  return is_identifying(key) && (digits == 0 || digits > 3 || !is_lower(key.front()) || key.size() - digits < 3);
+  return is_identifying(key) &&
+         (digits == 0 || digits > 3 || !is_lower(key.front()) || key.size() - digits < 3);
 }
 
 std::string error_class(Value error, Value arguments) {
@@ -55,8 +58,10 @@ std::string error_class(Value error, Value arguments) {
   std::vector<std::string> words;
   for (const std::string_view token : split(text, " \t\r\n")) {
     const std::string_view bare = trim(token, ".,:;()[]{}\"'");
-    const bool is_status = bare.size() == 3 && (bare[0] == '4' || bare[0] == '5') && is_digit(bare[1]) && is_digit(bare[2]) && words.size() < 2;
-    for (const std::string& word : is_status || !is_identifying(bare) ? words_of(bare) : std::vector<std::string>()) {
+    const bool is_status = bare.size() == 3 && (bare[0] == '4' || bare[0] == '5') &&
+                           is_digit(bare[1]) && is_digit(bare[2]) && words.size() < 2;
+    for (const std::string& word :
+         is_status || !is_identifying(bare) ? words_of(bare) : std::vector<std::string>()) {
       if (words.size() < most_words && word != "error" && std::ranges::count(given, word) == 0) {
         words.push_back(word);
       }

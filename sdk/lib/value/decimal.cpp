@@ -1,6 +1,5 @@
-#include <hame/value/decimal.hpp>
-
 #include <hame/base/text.hpp>
+#include <hame/value/decimal.hpp>
 
 namespace hame {
 
@@ -19,7 +18,8 @@ Decimal::Decimal(std::string_view text) {
   }
   if (i + 1 < text.size()) {
     int32_t power = text[i + 1] == '-' ? INT32_MIN : INT32_MAX;  // kept if it does not fit
-    std::from_chars(text.data() + i + (text[i + 1] == '+' ? 2 : 1), text.data() + text.size(), power);
+    std::from_chars(text.data() + i + (text[i + 1] == '+' ? 2 : 1), text.data() + text.size(),
+                    power);
     exponent += power;
   }
   digits.resize(digits.find_last_not_of('0') + 1);
@@ -34,7 +34,8 @@ std::strong_ordering Decimal::operator<=>(const Decimal& other) const {
   if (sign != other.sign) {
     return sign <=> other.sign;
   }
-  const auto magnitude = exponent != other.exponent ? exponent <=> other.exponent : digits <=> other.digits;
+  const auto magnitude =
+      exponent != other.exponent ? exponent <=> other.exponent : digits <=> other.digits;
   return sign < 0 ? 0 <=> magnitude : magnitude;
 }
 
@@ -67,7 +68,8 @@ std::optional<int64_t> integer_in(Value value) {
   const std::string_view text = value.text();
   int64_t integer = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), integer);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(integer) : std::nullopt;
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(integer)
+                                                                  : std::nullopt;
 }
 
 }  // namespace hame

@@ -1,14 +1,22 @@
-#include <hame/value/json.hpp>
-
 #include <algorithm>
+#include <array>
 #include <iterator>
 
 #include <fmt/format.h>
+
+#include <hame/value/json.hpp>
 
 namespace hame {
 namespace {
 
 constexpr int compact = -1;
+
+constexpr auto needs_escape = [] {
+  std::array<bool, 256> table{};
+  std::fill_n(table.begin(), 0x20, true);
+  table['"'] = table['\\'] = true;
+  return table;
+}();
 
 void write_escape(std::string& out, char c) {
   constexpr std::string_view plain = "\"\\\n\r\t";
@@ -62,10 +70,10 @@ void write_value(std::string& out, Value value, int depth) {
 }  // namespace
 
 void write_json_string(std::string& out, std::string_view text) {
-  const auto needs_escape = [](unsigned char c) { return c < 0x20 || c == '"' || c == '\\'; };
+  const auto is_special = [](char c) { return needs_escape[static_cast<unsigned char>(c)]; };
   out += '"';
   for (auto rest = text.begin();; ++rest) {
-    const auto special = std::find_if(rest, text.end(), needs_escape);
+    const auto special = std::find_if(rest, text.end(), is_special);
     out += std::string_view(rest, special);
     if (special == text.end()) {
       break;
@@ -76,7 +84,9 @@ void write_json_string(std::string& out, std::string_view text) {
   out += '"';
 }
 
-void write_json(std::string& out, Value value) { write_value(out, value, compact); }
+void write_json(std::string& out, Value value) {
+  write_value(out, value, compact);
+}
 
 std::string to_json(Value value) {
   std::string out;
@@ -90,9 +100,13 @@ std::string to_pretty_json(Value value) {
   return out;
 }
 
-void print_json(Value value) { fmt::print("{}\n", to_pretty_json(value)); }
+void print_json(Value value) {
+  fmt::print("{}\n", to_pretty_json(value));
+}
 
-std::string to_text(Value value) { return value.is_string() ? value.str() : to_json(value); }
+std::string to_text(Value value) {
+  return value.is_string() ? value.str() : to_json(value);
+}
 
 std::string_view type_name(Value value) {
   switch (value.kind()) {

@@ -34,14 +34,16 @@ class JsonParser {
   template <class Builder>
   ValueId parse_text(Builder& builder) {
     pending_.clear();
-    simdjson::ondemand::document document = parser_.iterate(text_.data(), text_.size(), text_.capacity());
+    simdjson::ondemand::document document =
+        parser_.iterate(text_.data(), text_.size(), text_.capacity());
     for (auto item : document.get_array()) {
       const ValueId id = read(item.value(), builder, 0);
       pending_.push_back(id);
     }
     const bool at_end = document.current_location().error() == simdjson::OUT_OF_BOUNDS;
     if (pending_.size() != 1 || !at_end) {
-      throw Error(pending_.empty() && at_end ? "there is no JSON value" : "there is text after the JSON value");
+      throw Error(pending_.empty() && at_end ? "there is no JSON value"
+                                             : "there is text after the JSON value");
     }
     return pending_.front();
   }
@@ -99,7 +101,8 @@ class JsonParser {
 
   // Python writes half of a character when it cuts text short. UTF-8 cannot hold that.
   bool replace_lone_surrogates() {
-    const RE2 escape(R"((?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\.)");
+    const RE2 escape(
+        R"((?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\.)");
     bool replaced = false;
     re2::StringPiece rest(text_);
     for (re2::StringPiece lone; RE2::FindAndConsume(&rest, escape, &lone);) {
@@ -118,7 +121,8 @@ class JsonParser {
       case simdjson::UNCLOSED_STRING:
         return "a string is not closed";
       case simdjson::UNESCAPED_CHARS:
-        return "a string holds a tab, a line break or another control character that is not escaped";
+        return "a string holds a tab, a line break or another control character that is not "
+               "escaped";
       case simdjson::STRING_ERROR:
         return "a string holds a backslash that is not a JSON escape";
       default:

@@ -1,14 +1,16 @@
-#include <hame/value/table.hpp>
-
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <memory_resource>
 #include <unordered_map>
+
+#include <hame/value/table.hpp>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <hame/value/decimal.hpp>
+#include <hame/value/huge_pages.hpp>
 #include <hame/value/parser.hpp>
 
 namespace hame {
@@ -29,14 +31,17 @@ struct Content {
   std::string_view text() const { return {static_cast<const char*>(data), size}; }
   std::span<const ValueId> ids() const { return {static_cast<const ValueId*>(data), size}; }
   size_t bytes() const { return kind >= Kind::array ? size * sizeof(ValueId) : size; }
-  uint32_t size_and_kind() const { return size << HAME_VALUE_KIND_BITS | static_cast<uint32_t>(kind); }
+  uint32_t size_and_kind() const {
+    return size << HAME_VALUE_KIND_BITS | static_cast<uint32_t>(kind);
+  }
 };
 
 class Table : public hame_values {
  public:
   Table() : hame_values{} {
     intern = [](hame_values* self, uint32_t kind, const void* data, uint32_t size) {
-      return or_none({nullptr, [](void*, hame_text) {}}, [&] { return of(self).add(static_cast<Kind>(kind), data, size); });
+      return or_none({nullptr, [](void*, hame_text) {}},
+                     [&] { return of(self).add(static_cast<Kind>(kind), data, size); });
     };
     parse = [](hame_values* self, hame_text json, hame_sink error) {
       return or_none(error, [&] { return of(self).parser_.parse(abi::view(json), of(self)); });
@@ -51,6 +56,7 @@ class Table : public hame_values {
     constexpr size_t first_slots = 2048;
     entries_.assign(1, hame_value{});
     slots_.assign(first_slots, Slot{});
+    recent_.fill({});
     decoded_.clear();
     arena_.release();
     publish();
@@ -62,22 +68,44 @@ class Table : public hame_values {
     }
     const Content content{kind, size ? data : "", static_cast<uint32_t>(size)};
     const auto hash = static_cast<uint32_t>(hash_of(content));
+    // Keys and other common values are met again and again, and are found here with no cache miss.
+    Slot& recent = recent_[hash % recent_.size()];
+    if (recent.hash != hash || !is_spelled(recent.id, content)) {
+      recent = {hash, find_or_insert(content, hash)};
+    }
+    return recent.id;
+  }
+
+ private:
+  struct Slot {
+    uint32_t hash;
+    ValueId id;
+  };
+
+  bool is_spelled(ValueId id, const Content& content) const {
+    const hame_value& entry = entries_[id];
+    return entry.size_and_kind == content.size_and_kind() &&
+           std::memcmp(entry.data, content.data, content.bytes()) == 0;
+  }
+
+  ValueId find_or_insert(const Content& content, uint32_t hash) {
     ValueId identity = 0;
     size_t at = hash & (slots_.size() - 1);
     for (; slots_[at].id; at = (at + 1) & (slots_.size() - 1)) {
       if (slots_[at].hash != hash) {
         continue;
       }
-      const hame_value& entry = entries_[slots_[at].id];
-      if (entry.size_and_kind == content.size_and_kind() && std::memcmp(entry.data, content.data, content.bytes()) == 0) {
+      if (is_spelled(slots_[at].id, content)) {
         return slots_[at].id;
       }
-      if (!identity && are_equal(content, content_of(entry))) {
+      if (const hame_value& entry = entries_[slots_[at].id];
+          !identity && are_equal(content, content_of(entry))) {
         identity = entry.identity;
       }
     }
     const ValueId id = count;
-    void* copy = arena_.allocate(std::max<size_t>(content.bytes(), 1), kind >= Kind::array ? alignof(ValueId) : 1);
+    void* copy = arena_.allocate(std::max<size_t>(content.bytes(), 1),
+                                 content.kind >= Kind::array ? alignof(ValueId) : 1);
     std::memcpy(copy, content.data, content.bytes());
     entries_.push_back({copy, content.size_and_kind(), identity ? identity : id});
     slots_[at] = {hash, id};
@@ -88,12 +116,6 @@ class Table : public hame_values {
     return id;
   }
 
- private:
-  struct Slot {
-    uint32_t hash;
-    ValueId id;
-  };
-
   template <class Make>
   static ValueId or_none(hame_sink error, Make make) {
     ValueId id = 0;
@@ -103,7 +125,8 @@ class Table : public hame_values {
 
   static Content content_of(const hame_value& entry) {
     constexpr uint32_t kind_mask = (1U << HAME_VALUE_KIND_BITS) - 1;
-    return {static_cast<Kind>(entry.size_and_kind & kind_mask), entry.data, entry.size_and_kind >> HAME_VALUE_KIND_BITS};
+    return {static_cast<Kind>(entry.size_and_kind & kind_mask), entry.data,
+            entry.size_and_kind >> HAME_VALUE_KIND_BITS};
   }
 
   void publish() {
@@ -114,17 +137,21 @@ class Table : public hame_values {
   // A word for each item or member. Two containers are equal if they have the same words.
   uint64_t word_at(const Content& content, size_t i) const {
     const auto ids = content.ids();
-    return content.kind == Kind::array ? uint64_t{i} << 32 | entries_[ids[i]].identity
-                                       : uint64_t{ids[2 * i]} << 32 | entries_[ids[2 * i + 1]].identity;
+    return content.kind == Kind::array
+               ? uint64_t{i} << 32 | entries_[ids[i]].identity
+               : uint64_t{ids[2 * i]} << 32 | entries_[ids[2 * i + 1]].identity;
   }
 
-  static size_t word_count(const Content& content) { return content.kind == Kind::array ? content.size : content.size / 2; }
+  static size_t word_count(const Content& content) {
+    return content.kind == Kind::array ? content.size : content.size / 2;
+  }
 
   // Equal values hash alike, so a new spelling meets its equals while it probes.
   uint64_t hash_of(const Content& content) const {
     if (content.kind == Kind::number) {
       const Decimal number(content.text());
-      return XXH3_64bits_withSeed(number.digits.data(), number.digits.size(), static_cast<uint64_t>(number.exponent * 4 + number.sign));
+      return XXH3_64bits_withSeed(number.digits.data(), number.digits.size(),
+                                  static_cast<uint64_t>(number.exponent * 4 + number.sign));
     }
     if (content.kind < Kind::array) {
       return XXH3_64bits(content.data, content.size);
@@ -155,7 +182,7 @@ class Table : public hame_values {
   }
 
   void grow() {
-    std::vector<Slot> larger(2 * slots_.size());
+    std::pmr::vector<Slot> larger(2 * slots_.size(), &pages_);
     for (const Slot& slot : slots_) {
       if (slot.id) {
         size_t at = slot.hash & (larger.size() - 1);
@@ -177,10 +204,12 @@ class Table : public hame_values {
     return known->second;
   }
 
-  std::vector<hame_value> entries_;
-  std::vector<Slot> slots_;
+  HugePages pages_;
+  std::pmr::vector<hame_value> entries_{&pages_};
+  std::pmr::vector<Slot> slots_{&pages_};
+  std::array<Slot, 1024> recent_{};
   std::unordered_map<ValueId, ValueId> decoded_;
-  std::pmr::monotonic_buffer_resource arena_{size_t{1} << 15};
+  std::pmr::monotonic_buffer_resource arena_{size_t{1} << 15, &pages_};
   JsonParser parser_;
 };
 
@@ -188,8 +217,12 @@ class Table : public hame_values {
 
 ValueTable::ValueTable() : Values(new Table) {}
 
-ValueTable::~ValueTable() { delete &Table::of(table()); }
+ValueTable::~ValueTable() {
+  delete &Table::of(table());
+}
 
-void ValueTable::clear() { Table::of(table()).clear(); }
+void ValueTable::clear() {
+  Table::of(table()).clear();
+}
 
 }  // namespace hame
