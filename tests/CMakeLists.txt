@@ -7,3 +7,11 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS sdk/*.cpp passes/*.cpp)
 add_executable(hame-tests main.cpp ${sources})
 target_compile_definitions(hame-tests PRIVATE HAME_PROGRAM="$<TARGET_FILE:hame>")
 target_link_libraries(hame-tests PRIVATE hame::archive hame::trace doctest::doctest ${RAPIDCHECK})
+
+# Plugins that the end-to-end tests load with --plugin.
+hame_add_plugin(pass reckless SOURCES plugins/reckless.cpp)
+hame_add_plugin(command plugin-greet SOURCES plugins/greet.c)
+hame_add_plugin(command future SOURCES plugins/greet.c)
+target_compile_definitions(command-future PRIVATE ABI_VERSION=99)
+hame_add_plugin(pass mute SOURCES plugins/greet.c)
+target_compile_definitions(pass-mute PRIVATE KIND="pass")

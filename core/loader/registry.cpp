@@ -55,7 +55,7 @@ std::optional<fs::path> Registry::locate(const std::string& id) const {
   }
   for (const fs::path& folder : folders_) {
     std::error_code unreadable;
-    if (const fs::path path = folder / (id + ".so"); fs::exists(path, unreadable)) {
+    if (fs::path path = folder / (id + ".so"); fs::exists(path, unreadable)) {
       return path;
     }
   }

@@ -148,8 +148,9 @@ class Tracer {
         return found(wanted, Source::user, no_index);
       }
     }
-    for (uint32_t call = wanted.flow.call;
-         call-- > episode.first_call && wanted.flow.call - call <= recent_calls;) {
+    for (uint32_t back = 1; back <= std::min(recent_calls, wanted.flow.call - episode.first_call);
+         ++back) {
+      const uint32_t call = wanted.flow.call - back;
       const auto is_source = [&](Value scalar) {
         const bool is_longer = scalar.text().size() > text.size();
         const std::string_view part = is_longer ? text : scalar.text();

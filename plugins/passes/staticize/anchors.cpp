@@ -108,7 +108,7 @@ std::optional<Anchor> Anchors::find(ValueId tool) const {
       });
       const Value given = follow(sample.arguments, anchor.argument, *sample.board);
       matched += named > 0 ? 1 : 0;
-      rows_named += named;
+      rows_named += static_cast<ptrdiff_t>(named);
       like_ids += named == 1 && (given.is_string() || is_identifying(given)) ? 1 : 0;
     }
     anchor.is_distinctive = matched > 0 && 10 * like_ids >= 8 * matched;

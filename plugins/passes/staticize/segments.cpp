@@ -76,6 +76,9 @@ class Segmenter {
     loop_.tools = {seed_};
     while (grow_body(least_share)) {
     }
+    if (least_share == 0) {
+      add_alternatives();
+    }
     ListLoop loop = loop_;
     for (size_t i = 0; i < walks_.size(); ++i) {
       loop.rounds.push_back(rounds_of(i, false));
@@ -117,6 +120,44 @@ class Segmenter {
       }
     }
     return loop_.tools.size() > known;
+  }
+
+  // A tool for other rows may never have been seen in between. If its calls always fit into the
+  // order of the rows, one loop is a simpler account of them than two.
+  void add_alternatives() {
+    std::set<ValueId> next_to_it;
+    for (size_t i = 0; i < walks_.size(); ++i) {
+      const Rounds rounds = rounds_of(i, false);
+      if (const uint32_t after = rounds.empty() ? walks_[i]->at : rounds.back().end;
+          after < walks_[i]->end) {
+        next_to_it.insert(draft_.call(after).tool);
+      }
+    }
+    for (const ValueId tool : next_to_it) {
+      const Anchor* anchor = anchors_.of(tool);
+      if (anchor && anchor->is_distinctive && loop_.tools.insert(tool).second &&
+          !always_starts_a_round(tool)) {
+        loop_.tools.erase(tool);
+      }
+    }
+    while (grow_body(0)) {
+    }
+  }
+
+  bool always_starts_a_round(ValueId tool) {
+    for (size_t i = 0; i < walks_.size(); ++i) {
+      const Rounds rounds = rounds_of(i, false);
+      const Walk& walk = *walks_[i];
+      const uint32_t last = rounds.empty() ? walk.at : rounds.back().end;
+      for (uint32_t at = walk.at; at < std::min(walk.end, last + lookahead); ++at) {
+        const bool is_fresh =
+            draft_.call(at).tool == tool && (at == walk.at || !is_retry(draft_, at));
+        if (is_fresh && !std::ranges::binary_search(rounds, at, {}, &Round::begin)) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   std::set<ValueId> tools_in(uint32_t begin, uint32_t end) const {

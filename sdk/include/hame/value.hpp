@@ -182,6 +182,7 @@ class Values {
   template <class Range, class Make>
   Value array_of(const Range& items, Make make) const {
     std::vector<Value> made;
+    made.reserve(std::ranges::size(items));
     for (const auto& item : items) {
       made.push_back(make(item));
     }

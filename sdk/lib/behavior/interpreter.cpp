@@ -273,7 +273,8 @@ class Interpreter {
 
   End step(const ForEach& loop, const Node& node) {
     const Value rows = evaluate(loop.list, board_).decoded();
-    if (!rows.is_container() && !(loop.optional && (!rows || rows.is_null()))) {
+    const bool counts_as_empty = loop.optional && (!rows || rows.is_null());
+    if (!rows.is_container() && !counts_as_empty) {
       return rows ? stop(End::failure, node, fmt::format("`{}` is not a list", show(loop.list)))
                   : missing(loop.list, node);
     }

@@ -263,10 +263,15 @@ class Reader {
     const Values make = procedure_.values;
     std::vector<Argument> arguments;
     for (const auto [name, value] : json["arguments"].members()) {
-      const char* key = value["ref"] ? "ref" : "const";
+      // Beside the operand there may be `optional`, or a `const` that a `ref` overrides.
+      const std::string_view key =
+          value["ref"] ? "ref"
+          : value["const"]
+              ? "const"
+              : value.key_at(value.key_at(0).text() == "optional" ? value.size() - 1 : 0).text();
       const Expression expression =
           read_operand(value[key] ? make.object({{key, value[key]}}) : value, names());
-      if (value.is_object() && !value[key] && expression.op == Op::constant) {
+      if (value.is_object() && key != "const" && expression.op == Op::constant) {
         throw Error(fmt::format("the argument {} is an object with neither `ref` nor `const`",
                                 to_json(name)));
       }

@@ -200,7 +200,11 @@ void Redactor::find_in_text(std::string_view text, Secrets& secrets) const {
          at < text.size() && pattern->Match(text, at, text.size(), RE2::UNANCHORED, groups.data(),
                                             static_cast<int>(groups.size()));) {
       for (const re2::StringPiece& group : std::span(groups).subspan(groups.size() > 1 ? 1 : 0)) {
-        take({group.data(), group.size()}, secrets);
+        // The inside of a placeholder looks like an assignment to `secret`.
+        if (!group.empty() &&
+            !std::string_view(text.data(), group.data()).ends_with(placeholder_prefix)) {
+          take({group.data(), group.size()}, secrets);
+        }
       }
       at = static_cast<size_t>(groups[0].data() - text.data()) +
            std::max<size_t>(groups[0].size(), 1);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -11,7 +12,18 @@
 
 namespace hame {
 
+namespace {
+
 constexpr double largest_plain_number = 100;
+
+// A word that one failure's message may have or lack, from one time to the next.
+bool is_filler(std::string_view word) {
+  constexpr std::array<std::string_view, 6> fillers{"error", "the",  "for",
+                                                    "after", "with", "seconds"};
+  return (word.size() < 3 && word != "no") || std::ranges::count(fillers, word) > 0;
+}
+
+}  // namespace
 
 bool is_identifying(std::string_view text) {
   const auto digits = static_cast<size_t>(std::ranges::count_if(text, is_digit));
@@ -62,12 +74,12 @@ std::string error_class(Value error, Value arguments) {
                            is_digit(bare[1]) && is_digit(bare[2]) && words.size() < 2;
     for (const std::string& word :
          is_status || !is_identifying(bare) ? words_of(bare) : std::vector<std::string>()) {
-      if (words.size() < most_words && word != "error" && std::ranges::count(given, word) == 0) {
+      if (words.size() < most_words && !is_filler(word) && std::ranges::count(given, word) == 0) {
         words.push_back(word);
       }
     }
   }
-  return words.empty() ? "error" : fmt::format("{}", fmt::join(words, " "));
+  return fmt::format("{}", fmt::join(words, " "));
 }
 
 }  // namespace hame

@@ -10,7 +10,6 @@
 #include <xxhash.h>
 
 #include <hame/value/decimal.hpp>
-#include <hame/value/huge_pages.hpp>
 #include <hame/value/parser.hpp>
 
 namespace hame {
@@ -182,7 +181,7 @@ class Table : public hame_values {
   }
 
   void grow() {
-    std::pmr::vector<Slot> larger(2 * slots_.size(), &pages_);
+    std::vector<Slot> larger(2 * slots_.size());
     for (const Slot& slot : slots_) {
       if (slot.id) {
         size_t at = slot.hash & (larger.size() - 1);
@@ -204,12 +203,11 @@ class Table : public hame_values {
     return known->second;
   }
 
-  HugePages pages_;
-  std::pmr::vector<hame_value> entries_{&pages_};
-  std::pmr::vector<Slot> slots_{&pages_};
+  std::vector<hame_value> entries_;
+  std::vector<Slot> slots_;
   std::array<Slot, 1024> recent_{};
   std::unordered_map<ValueId, ValueId> decoded_;
-  std::pmr::monotonic_buffer_resource arena_{size_t{1} << 15, &pages_};
+  std::pmr::monotonic_buffer_resource arena_{size_t{1} << 15};
   JsonParser parser_;
 };
 

@@ -1,0 +1,150 @@
+"""Drives the built `hame` program as a user would, in a home of its own."""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
+PROGRAM = BUILD / "bin/hame"
+TEST_PLUGINS = BUILD / "tests/plugins"
+SHARED = Path(os.environ.get("HAME_SHARED", ROOT.parent / "shared"))
+
+
+def call(tool, args, result=None, error=None):
+    return {"tool": tool, "args": args, **({"error": error} if error else {"result": result})}
+
+
+def user(text):
+    return {"role": "user", "content": text}
+
+
+def episode(*steps, reward=1, **fields):
+    return {"steps": list(steps), "outcome": {"reward": reward}, **fields}
+
+
+def lookup(n, **fields):
+    """The call with which customer number `n` is found."""
+    return call("lookup", {"email": f"u{n}@example.com"}, {"id": f"C{100 + n}", **fields})
+
+
+def made(run):
+    """A run's calls after the first, as (tool, arguments)."""
+    return [(each["tool"], each["args"]) for each in run["calls"][1:]]
+
+
+def entries_of(package):
+    with zipfile.ZipFile(package) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+class Hame:
+    def __init__(self, folder):
+        self.folder = folder
+        self.home = folder / "home"
+        self.package = folder / "p.jdsl"
+        (folder / "bin").mkdir()
+        (folder / "bin/python3").symlink_to(os.path.realpath(sys.executable))
+        self.env = {"HOME": str(folder), "HAME_HOME": str(self.home), "PATH": str(folder / "bin")}
+
+    def start(self, *words, program=PROGRAM, **options):
+        return subprocess.Popen(
+            [program, *map(str, words)],
+            cwd=self.folder,
+            env=self.env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            **options,
+        )
+
+    def __call__(self, *words, code=0, **options):
+        process = self.start(*words, **options)
+        out, err = process.communicate(timeout=120)
+        assert code is None or process.returncode == code, out + err
+        return subprocess.CompletedProcess(words, process.returncode, out, err)
+
+    def json(self, *words, code=0):
+        return json.loads(self(*words, "--json", code=code).stdout)
+
+    def refusal(self, *words, code=1):
+        return self(*words, code=code).stderr
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def log(self, records, name="log.jsonl"):
+        return self.write(name, "".join(json.dumps(record) + "\n" for record in records))
+
+    def load(self, records, capture="c"):
+        return self.json("capture", "import", self.log(records), "--capture", capture)
+
+    def export(self, capture="c"):
+        lines = self("capture", "export", capture).stdout.split("\n")[:-1]
+        return [json.loads(line) for line in lines]
+
+    def compile(self, records, *flags):
+        self.load(records)
+        return self.json("compile", "c", "--out", self.package, *flags)
+
+    def listing(self):
+        return self.json("package", "inspect", self.package)["listing"]
+
+    def package_text(self):
+        return b"".join(entries_of(self.package).values()).decode()
+
+    def stored_bytes(self):
+        return b"".join(path.read_bytes() for path in self.home.rglob("*") if path.is_file())
+
+    def run(self, results, *flags, **inputs):
+        """Runs the package. A tool returns its entry in `results`, or takes its turn in a tuple of
+        them; an exception is raised. Any other tool returns "ok"."""
+        names = self.json("package", "inspect", self.package)["required_capabilities"]
+        source = f"""
+            RESULTS = {results!r}
+            def bind(name):
+                def tool(**arguments):
+                    result = RESULTS.get(name, "ok")
+                    if isinstance(result, tuple):
+                        RESULTS[name] = result[1:] or result
+                        result = result[0]
+                    if isinstance(result, Exception):
+                        raise result
+                    return result
+                return tool
+            TOOLS = {{name: bind(name) for name in {names!r}}}
+        """
+        return self.run_with(source, *flags, **{"email": "new@example.com", **inputs})
+
+    def run_with(self, source, *flags, **inputs):
+        tools = self.write("tools.py", textwrap.dedent(source))
+        given = [f"--input={name}={value}" for name, value in inputs.items()]
+        words = ["package", "run", self.package, "--tools", tools, "--json", *given, *flags]
+        done = self(*words, code=None)
+        run = json.loads(done.stdout)
+        assert (done.returncode == 0) == (run["status"] == "success")
+        return run
+
+    def pack(self, root, tools=(), signatures=(), **manifest):
+        """Writes a package by hand, as jdsl would."""
+        entries = {f"signatures/{each['id']}.json": json.dumps(each) for each in signatures}
+        entries["behavior.json"] = json.dumps({"root": root})
+        files = {
+            name: "sha256:" + hashlib.sha256(text.encode()).hexdigest()
+            for name, text in entries.items()
+        }
+        head = {"name": "p", "required_capabilities": list(tools), "files": files, **manifest}
+        self.repack({**entries, "manifest.json": json.dumps(head)})
+
+    def repack(self, entries):
+        with zipfile.ZipFile(self.package, "w") as archive:
+            for name, content in entries.items():
+                archive.writestr(name, content)
