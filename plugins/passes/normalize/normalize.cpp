@@ -40,8 +40,9 @@ std::vector<std::vector<Event>> by_episode(std::span<const Event> events) {
 
 Value name_of_tool(Value payload) {
   const Value tool = payload["tool"];
-  return tool["logical_id"].text().empty() ? (tool.is_object() ? tool["host_name"] : tool)
-                                           : tool["logical_id"];
+  return !tool["logical_id"].is_string() || tool["logical_id"].text().empty()
+             ? (tool.is_object() ? tool["host_name"] : tool)
+             : tool["logical_id"];
 }
 
 class Normalizer {

@@ -125,6 +125,9 @@ std::optional<Finding> conjunction(const Features& features, const RowIndexes& p
     }
     const Condition part = with_rivals(*literal, literals, own, negatives, bits);
     yes.push_back(part.yes);
+    if (is_supported) {
+      finding.necessary.push_back(part);
+    }
     if (is_supported || positives.size() < own.size()) {
       no.push_back(part.no);
     }
@@ -206,11 +209,12 @@ std::optional<Finding> separate(const Features& features, const RowIndexes& posi
     return direct;
   }
   std::swap(opposite->condition.yes, opposite->condition.no);
+  opposite->necessary.clear();
   return opposite;
 }
 
-std::optional<Condition> separate(const Draft& draft, const Walks& positives,
-                                  const Walks& negatives, const Demand& demand) {
+std::optional<Finding> find_difference(const Draft& draft, const Walks& positives,
+                                       const Walks& negatives, const Demand& demand) {
   if (positives.empty() || negatives.empty()) {
     return std::nullopt;
   }
@@ -219,8 +223,12 @@ std::optional<Condition> separate(const Draft& draft, const Walks& positives,
   RowIndexes all(rows.size());
   std::iota(all.begin(), all.end(), 0);
   const auto middle = all.begin() + std::ssize(positives);
-  const auto finding =
-      separate(tabulate(draft, rows), {all.begin(), middle}, {middle, all.end()}, demand);
+  return separate(tabulate(draft, rows), {all.begin(), middle}, {middle, all.end()}, demand);
+}
+
+std::optional<Condition> separate(const Draft& draft, const Walks& positives,
+                                  const Walks& negatives, const Demand& demand) {
+  const auto finding = find_difference(draft, positives, negatives, demand);
   return finding && finding->is_firm ? std::optional(finding->condition) : std::nullopt;
 }
 

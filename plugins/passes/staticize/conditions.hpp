@@ -17,6 +17,7 @@ struct Demand {
 struct Finding {
   Condition condition;
   size_t parts = 0;
+  std::vector<Condition> necessary;  // the well-supported parts, if all parts must hold
   double bits = 0;
 
   // False if the positive rows are too few to act on: `yes` then only marks where to hand off.
@@ -27,7 +28,11 @@ struct Finding {
 std::optional<Finding> separate(const Features& features, const RowIndexes& positives,
                                 const RowIndexes& negatives, const Demand& demand);
 
-// The same for two sets of walks, firm findings only.
+// The same for two sets of walks.
+std::optional<Finding> find_difference(const Draft& draft, const Walks& positives,
+                                       const Walks& negatives, const Demand& demand);
+
+// Just the condition, and only if it is firm.
 std::optional<Condition> separate(const Draft& draft, const Walks& positives,
                                   const Walks& negatives, const Demand& demand);
 

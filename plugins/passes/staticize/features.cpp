@@ -111,8 +111,9 @@ class Tabulator {
       // Which inferred inputs an episode has is only known afterwards, from what it went on to do.
       const Cells cells = cells_of(slot);
       const auto input = std::ranges::find(draft_.procedure.inputs, slot, &Input::slot);
-      const bool is_hindsight = input != draft_.procedure.inputs.end() && !input->tool.empty() &&
-                                std::ranges::count(cells, Value()) > 0;
+      const bool is_hindsight =
+          input != draft_.procedure.inputs.end() && !input->tool.empty() &&
+          (std::ranges::count(cells, Value()) > 0 || !has_called(*features_.rows[0], input->tool));
       if (classes != draft_.error_classes.end()) {
         add_errors(slot, classes->second);
       } else if (slot != draft_.request && !is_hindsight) {
@@ -132,6 +133,12 @@ class Tabulator {
   }
 
  private:
+  bool has_called(const Walk& walk, const std::string& tool) const {
+    const auto earlier =
+        draft_.corpus.calls.subspan(walk.episode->first_call, walk.at - walk.episode->first_call);
+    return std::ranges::find(earlier, make_.string(tool).id(), &Call::tool) != earlier.end();
+  }
+
   Cells cells_of(Slot slot) const {
     Cells cells;
     for (const Walk* row : features_.rows) {

@@ -88,6 +88,7 @@ class Learner {
 
   // loops.cpp
   bool may_be_search(const Walks& walks, const ListLoop& loop) const;
+  bool branch_around(const Walks& walks, Unrolled& unrolled, Slot row, Block& out);
   bool loop_exactly(const Walks& walks, const ListLoop& loop, Block& out);
   bool loop_until(const Walks& walks, const ListLoop& loop, bool roughly, Block& out);
   bool loop_roughly(const Walks& walks, const ListLoop& loop, Block& out);
@@ -113,7 +114,6 @@ class Learner {
 void finish_if_over(const Walks& arm, const Walks& others, Block& block);
 
 // The node that ends a loop where the condition holds, and hands off where it is not known.
-// `advance` runs before each further round.
-Node until_node(const Condition& stop, Block advance = {});
+Node until_node(const Condition& stop);
 
 }  // namespace hame::staticize

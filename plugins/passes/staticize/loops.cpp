@@ -65,18 +65,12 @@ std::optional<Condition> rough_stop(const Draft& draft, const Walks& stops, cons
 
 }  // namespace
 
-Node until_node(const Condition& stop, Block advance) {
-  Block checks;
-  if (!stop.is_total()) {
-    checks.push_back(
-        require(any_of({stop.yes, stop.no}), "no episode shows whether the loop ends here"));
-  }
-  checks.push_back({Guard{stop.yes}});
-  if (advance.empty()) {
-    return as_node(std::move(checks));
-  }
-  // `advance` may change what the condition reads, so it runs after it, and must not end the loop.
-  return {Selector{}, {as_node(std::move(checks)), Node{Invert{}, {as_node(std::move(advance))}}}};
+Node until_node(const Condition& stop) {
+  Node guard{Guard{stop.yes}};
+  return stop.is_total() ? guard
+                         : as_node({require(any_of({stop.yes, stop.no}),
+                                            "no episode shows whether the loop ends here"),
+                                    guard});
 }
 
 ForEach Learner::start_loop(const ListLoop& loop) {
@@ -99,11 +93,44 @@ bool Learner::may_be_search(const Walks& walks, const ListLoop& loop) const {
          !find_ref(draft_, Targets::of(draft_, calling, loop.purpose->argument));
 }
 
+// Part of what decides whether a row is visited may have nothing to do with the row. The loop is
+// then inside a branch, whose arms may hold more.
+bool Learner::branch_around(const Walks& walks, Unrolled& unrolled, Slot row, Block& out) {
+  const auto is_idle = [](const Walks& rounds) {
+    return !rounds.empty() && std::ranges::none_of(rounds, &Walk::has_call);
+  };
+  if (std::ranges::count_if(unrolled.by_walk, is_idle) < 2) {
+    return false;
+  }
+  const Walks rounds = pointers_to(unrolled.rounds);
+  draft_.rows.push_back(row);
+  const auto filter = find_difference(draft_, those(rounds, std::mem_fn(&Walk::has_call)),
+                                      those(rounds, std::not_fn(&Walk::has_call)), {.bits = 6});
+  draft_.rows.pop_back();
+  for (const Condition& part : filter ? filter->necessary : std::vector<Condition>()) {
+    bool reads_row = false;
+    for_each_slot(part.yes, [&](Slot slot) { reads_row = reads_row || slot == row; });
+    if (!reads_row) {
+      emit_branch(
+          walks, Cases::of(part),
+          [&](const Walks& arm, const Walks& others, size_t) {
+            return learn_until_join(arm, others, 0);
+          },
+          out);
+      return true;
+    }
+  }
+  return false;
+}
+
 bool Learner::loop_exactly(const Walks& walks, const ListLoop& loop, Block& out) {
   const bool visits_all = walks_visiting_all(loop) == walks.size();
   const ForEach each = start_loop(loop);
   Unrolled unrolled;
   unroll(walks, loop, each.item, Rows::all, unrolled);
+  if (!visits_all && loop.starts_here && branch_around(walks, unrolled, each.item, out)) {
+    return true;
+  }
   const size_t outer_scope = draft_.scope.size();
   const auto learn_body = [&] {
     draft_.rows.push_back(each.item);

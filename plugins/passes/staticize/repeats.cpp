@@ -97,6 +97,7 @@ bool Learner::learn_repeat(const Walks& walks, Block& out) {
   const ValueId tool = draft_.head(*walks[0]);
   Block starts;
   Node until;
+  Block advance;
   const auto body = trial([&] {
     for (const auto& [name, slot] : carried) {
       const Targets first = Targets::of(draft_, walks, name);
@@ -107,8 +108,9 @@ bool Learner::learn_repeat(const Walks& walks, Block& out) {
       if (!start) {
         throw Inexact();
       }
-      // With no value to start from, it is cleared, in case an outer loop comes here again.
-      starts.push_back({Set{slot, first.values[first.first()] ? *start : ref(marker)}});
+      if (first.values[first.first()]) {
+        starts.push_back({Set{slot, *start}});
+      }
     }
     const size_t first_result = draft_.scope.size();
     for (const auto& [name, slot] : carried) {
@@ -121,7 +123,6 @@ bool Learner::learn_repeat(const Walks& walks, Block& out) {
     if (!stop || first_result != outer_scope) {
       throw Inexact();
     }
-    Block advance;
     for (const auto& [name, slot] : carried) {
       Targets next{name, goes_on};
       for (const Walk* round : goes_on) {
@@ -135,7 +136,7 @@ bool Learner::learn_repeat(const Walks& walks, Block& out) {
       carried_.erase({tool, name});
     }
     draft_.rows.erase(draft_.rows.end() - 1 - std::ssize(carried), draft_.rows.end() - 1);
-    until = until_node(*stop, std::move(advance));
+    until = until_node(*stop);
     return learned;
   });
   if (!body) {
@@ -144,10 +145,11 @@ bool Learner::learn_repeat(const Walks& walks, Block& out) {
   const int64_t most =
       std::max(carried.empty() ? least_polls : most_pages, 10 * static_cast<int64_t>(longest));
   std::ranges::move(starts, std::back_inserter(out));
-  out.push_back(
-      finish_loop(walks, unrolled,
-                  {Repeat{std::min<int64_t>(most, 1'000'000)}, {as_node(*body), std::move(until)}},
-                  outer_scope));
+  Node loop{Repeat{std::min(most, Repeat::most_rounds)}, {as_node(*body), std::move(until)}};
+  if (!advance.empty()) {
+    loop.children.push_back(as_node(std::move(advance)));
+  }
+  out.push_back(finish_loop(walks, unrolled, std::move(loop), outer_scope));
   return true;
 }
 

@@ -22,12 +22,11 @@ std::set<Slot> drop_unread_lists(Procedure& procedure) {
   for_each_node(procedure.root, [&](const Node& node) {
     std::ranges::copy(slots_read(node, procedure), std::inserter(read, read.end()));
   });
-  // A question that is not about rows is shown whatever the loops before it gathered.
+  // A question that is not about rows is shown what the first call of each earlier loop gave.
   std::set<Slot> gathered;
   for_each_node(procedure.root, [&](Node& node) {
-    if (const LoopScope* scope = scope_of(node)) {
-      std::ranges::copy(scope->collect | std::views::keys,
-                        std::inserter(gathered, gathered.end()));
+    if (const LoopScope* scope = scope_of(node); scope && !scope->collect.empty()) {
+      gathered.insert(scope->collect.front().first);
     } else if (const auto* ask = node.as<Ask>();
                ask && is_open_question(procedure.signatures.at(ask->signature))) {
       read.merge(gathered);

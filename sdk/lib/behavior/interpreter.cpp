@@ -256,8 +256,11 @@ class Interpreter {
       return body;
     }
     const End until = loop.children.size() > 1 ? run(loop.children[1]) : End::failure;
-    return until == End::failure ? std::nullopt
-                                 : std::optional(until == End::done ? End::success : until);
+    if (until != End::failure) {
+      return until == End::done ? End::success : until;
+    }
+    const End next = loop.children.size() > 2 ? run(loop.children[2]) : End::success;
+    return next == End::success ? std::nullopt : std::optional(next);
   }
 
   End step(const Repeat& repeat, const Node& node) {

@@ -177,6 +177,9 @@ class Printer {
         block("stop if this succeeds", until);
       }
     }
+    if (node.children.size() > 2) {
+      print(node.children[2]);
+    }
     --depth_;
   }
 

@@ -27,7 +27,9 @@ struct Selector {};
 struct Optional {};
 struct Invert {};
 
-struct Repeat {  // the body, and perhaps `until`
+struct Repeat {  // the body, perhaps `until`, and then perhaps `next`
+  static constexpr int64_t most_rounds = 1'000'000;
+
   int64_t max = 3;
   LoopScope scope;
 };
@@ -67,7 +69,7 @@ struct Branch {  // one for each condition, and then the one for when none holds
   std::vector<Expression> conditions;
 };
 
-struct ForEach {  // the body, and perhaps `until`
+struct ForEach {  // as for Repeat
   Expression list;
   Slot item;
   std::optional<Expression> indexes;  // only these positions, in this order

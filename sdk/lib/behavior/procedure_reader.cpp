@@ -9,7 +9,6 @@
 namespace hame {
 namespace {
 
-constexpr int64_t most_rounds = 1'000'000;
 constexpr int64_t most_attempts = 1000;
 
 // Marks an error that already says where it is.
@@ -30,6 +29,10 @@ auto within(std::string_view what, Value name, Read read) {
 
 bool is_given(Value value) {
   return value && !value.is_null();
+}
+
+std::string text_if_any(Value value) {
+  return is_given(value) ? value.str() : "";
 }
 
 Value required(Value json, std::string_view key) {
@@ -125,8 +128,8 @@ class Reader {
     signature.output = slot(required(json, "output"), "name");
     signature.schema = required(json["output"], "schema");
     required(signature.schema, "type");
-    signature.instruction = json["instruction"].str();
-    signature.system = json["context_policy"]["system"].str();
+    signature.instruction = text_if_any(json["instruction"]);
+    signature.system = text_if_any(json["context_policy"]["system"]);
     for (const Value tool : json["tools"].items()) {
       signature.tools.push_back(tool.str());
     }
@@ -147,7 +150,7 @@ class Reader {
 
   Node read_node(Value json) {
     return within("node", is_given(json["id"]) ? json["id"] : json["type"], [&] {
-      Node node{.id = is_given(json["id"]) ? json["id"].str() : ""};
+      Node node{.id = text_if_any(json["id"])};
       if (!node.id.empty() && !ids_.insert(node.id).second) {
         throw Error("another node has this id");
       }
@@ -205,7 +208,7 @@ class Reader {
       scope.collect.emplace_back(names().slot(list.text()), names().slot(gathered.text()));
     }
     if (json["type"].text() == "repeat") {
-      node.detail = Repeat{bounded(json, "max", Repeat{}.max, most_rounds), scope};
+      node.detail = Repeat{bounded(json, "max", Repeat{}.max, Repeat::most_rounds), scope};
     } else {
       node.detail = ForEach{operand(json, "in"), slot(json, "as"), operand_if_any(json["indexes"]),
                             json["optional"].is_true(), scope};
@@ -213,6 +216,9 @@ class Reader {
     node.children.push_back(read_node(required(json, "child")));
     if (is_given(json["until"])) {
       node.children.push_back(read_node(json["until"]));
+      if (is_given(json["next"])) {
+        node.children.push_back(read_node(json["next"]));
+      }
     }
   }
 

@@ -69,7 +69,8 @@ class Writer {
                                                           [&](Slot slot) { return name(slot); }))},
                    {"collect", unless_empty(make_.object(lists))},
                    {"child", child(parent, 0)},
-                   {"until", child(parent, 1)}});
+                   {"until", child(parent, 1)},
+                   {"next", child(parent, 2)}});
     return fields;
   }
 
