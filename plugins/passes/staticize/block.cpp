@@ -78,11 +78,11 @@ void Learner::learn_statement(const Walks& walks, Attempts& attempts, Block& out
   }
 }
 
-// Learns with exact explanations only. The walks must be ones that can be thrown away.
-std::optional<Block> Learner::trial(const std::function<Block()>& learn) {
+// Undoes the learning if it throws Inexact. The walks must be ones that can be thrown away.
+std::optional<Block> Learner::trial(const std::function<Block()>& learn, bool exactly) {
   const auto saved =
       std::tuple(draft_.procedure.inputs, draft_.scope, draft_.rows, carried_, depth_, questions_);
-  const bool was_exact_only = std::exchange(exact_only_, true);
+  const bool was_exact_only = std::exchange(exact_only_, exact_only_ || exactly);
   std::optional<Block> block;
   try {
     block = learn();

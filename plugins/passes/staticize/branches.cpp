@@ -81,8 +81,9 @@ bool Learner::branch_to_heads(const Walks& walks, std::vector<Walks> arms, const
 void Learner::emit_branch(const Walks& walks, const Cases& cases, const LearnArm& learn_arm,
                           Block& out) {
   std::vector<Walks> arms(cases.groups.size());
+  std::vector<size_t> arm_of;
   for (Walk* walk : walks) {
-    arms[cases.arm_for(*walk)].push_back(walk);
+    arms[arm_of.emplace_back(cases.arm_for(*walk))].push_back(walk);
   }
   // Learning an arm moves its walks on, so the others are shown as they stood before the branch.
   std::deque<Walk> before;
@@ -95,10 +96,9 @@ void Learner::emit_branch(const Walks& walks, const Cases& cases, const LearnArm
     if (cases.groups[i] == Cases::no_group || arms[i].empty() || arms[i].size() == walks.size()) {
       hand_off(arms[i], "no episode shows what to do in this case", block);
     } else {
-      const std::set<const Walk*> own(arms[i].begin(), arms[i].end());
       Walks others;
       for (size_t w = 0; w < walks.size(); ++w) {
-        if (!own.contains(walks[w])) {
+        if (arm_of[w] != i && cases.groups[arm_of[w]] != Cases::no_group) {
           others.push_back(&before[w]);
         }
       }

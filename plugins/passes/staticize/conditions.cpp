@@ -64,6 +64,15 @@ Chosen cover(const std::vector<Literal>& literals, size_t positives, const RowIn
       std::erase(chosen, literal);
     }
   }
+  // An early choice may have won only through rows that a later one rules out anyway.
+  for (const Literal*& literal : chosen) {
+    const RowIndexes own = admitted(chosen, literal, negatives);
+    for (const Literal& other : literals) {
+      if (other.cost < literal->cost && std::ranges::none_of(own, std::cref(other.admits))) {
+        literal = &other;
+      }
+    }
+  }
   return chosen.size() > most_parts ? Chosen() : chosen;
 }
 

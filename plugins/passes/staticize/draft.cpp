@@ -107,10 +107,14 @@ void Draft::record_result(Walk& walk, uint32_t call_index, Slot slot) {
 }
 
 std::vector<Slot> Draft::visible(const Walk* about) const {
-  constexpr size_t recent = 32;
+  constexpr size_t recent = 40;
+  constexpr size_t earliest = 4;
   std::vector<Slot> slots(rows.rbegin(), rows.rend());
   slots.insert(slots.end(), scope.rbegin(),
                scope.rbegin() + static_cast<ptrdiff_t>(std::min(scope.size(), recent)));
+  for (size_t i = 0; i < earliest && i + recent < scope.size(); ++i) {
+    slots.push_back(scope[i]);
+  }
   if (about && scope.size() > recent) {
     for (const Flow& flow : std::ranges::equal_range(flows_, about->at, {}, &Flow::call)) {
       const Slot source = flow.source_call == no_index ? no_slot : slot_of_call_[flow.source_call];

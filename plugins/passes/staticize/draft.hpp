@@ -77,8 +77,8 @@ class Draft {
   // Sets the variable for the result of a walk's call.
   void record_result(Walk& walk, uint32_t call, Slot slot);
 
-  // The variables worth searching: inputs, the loops' rows, recent results, and the older results
-  // to which lineage traces the next call of `about`. Innermost and latest first.
+  // The variables worth searching: inputs, the loops' rows, the first and the recent results, and
+  // those to which lineage traces the next call of `about`. Innermost and latest first.
   std::vector<Slot> visible(const Walk* about = nullptr) const;
 
   // Adds a question for the model, and returns the node that asks it.

@@ -24,7 +24,7 @@ constexpr size_t rarest_listed = 50;  // one row in so many
 
 // What each kind of condition costs, in bits, before it is picked from its kind.
 constexpr double step_cost = 0.05;
-constexpr double absent_cost = 2;
+constexpr double absent_cost = 4;
 constexpr double first_item_cost = 3;
 constexpr double member_cost = 1.5;
 constexpr double same_id_cost = -1;
@@ -368,24 +368,19 @@ class Tabulator {
   // Looks at a spread of rows first, since nearly every pair is never related.
   template <class Related>
   void add_pair(Op op, const Column& a, const Column& b, Related are_related) {
-    constexpr size_t probes = 24;
-    const auto is_true = [&](size_t row) {
-      return a.cells[row] && !a.cells[row].is_null() && !a.cells[row].is_boolean() &&
-             are_related(a.cells[row], b.cells[row]);
-    };
     const size_t rows = features_.rows.size();
-    for (size_t probe = 0; probe < std::min(probes, rows); ++probe) {
-      if (is_true(probe * rows / std::min(probes, rows))) {
-        const Expression condition{op, {a.source, b.source}};
-        const double chance = pair_cost(a, b, a.cells[probe * rows / std::min(probes, rows)]) +
-                              (op == Op::in ? in_list_cost : 0);
-        // The evaluator takes two missing values as equal, so such rows go through it.
-        add_test(condition, truth_of([&](size_t row) {
-                   return is_true(row) ||
-                          (op == Op::eq && (!a.cells[row] || !a.cells[row].is_string()) &&
-                           holds(condition, features_.rows[row]->board));
-                 }),
-                 a.cost + b.cost + chance);
+    const size_t probes = std::min<size_t>(24, rows);
+    for (size_t probe = 0; probe < probes; ++probe) {
+      const size_t row = probe * rows / probes;
+      const Value sample = a.cells[row];
+      if ((sample.is_string() || sample.is_number()) && are_related(sample, b.cells[row])) {
+        const double chance = pair_cost(a, b, sample) + (op == Op::in ? in_list_cost : 0);
+        if (chance < unrelated_pair_cost || !is_plain(sample)) {
+          add_test({op, {a.source, b.source}}, truth_of([&](size_t each) {
+                     return are_related(a.cells[each], b.cells[each]);
+                   }),
+                   a.cost + b.cost + chance);
+        }
         return;
       }
     }
@@ -394,7 +389,9 @@ class Tabulator {
   void add_pairs() {
     for (size_t i = 0; i < scalars_.size(); ++i) {
       for (size_t j = i + 1; j < scalars_.size(); ++j) {
-        add_pair(Op::eq, scalars_[i], scalars_[j], std::equal_to());
+        add_pair(Op::eq, scalars_[i], scalars_[j], [null = make_.null()](Value a, Value b) {
+          return (a ? a : null) == (b ? b : null);
+        });
       }
       const bool is_id = is_identifying(scalars_[i].cells[0]) &&
                          std::ranges::all_of(scalars_[i].cells, &Value::is_string);

@@ -58,6 +58,21 @@ std::vector<uint32_t> join_points(const Draft& draft, const Walks& arm, const Wa
     }
   }
   own.merge(inside_own_loops(draft, arm, own));
+  // What any walk calls after the join belongs to a later branch, even if only these walks take
+  // it.
+  const std::set<ValueId> exclusive = own;
+  for (const Walk* walk : arm) {
+    const auto calls =
+        calls_ahead(draft, *walk).subspan(std::min(own_calls, walk->end - walk->at));
+    const auto join = std::ranges::find_if(
+        calls, [&](const Call& call) { return !exclusive.contains(call.tool); });
+    for (const Call& call : std::span(join, calls.end())) {
+      if (std::ranges::find(calls.begin(), join, call.tool, &Call::tool) == join &&
+          outside[call.tool] == 0) {
+        own.erase(call.tool);
+      }
+    }
+  }
   std::vector<uint32_t> joins;
   for (const Walk* walk : arm) {
     uint32_t at = std::min(walk->at + own_calls, walk->end);
@@ -65,8 +80,7 @@ std::vector<uint32_t> join_points(const Draft& draft, const Walks& arm, const Wa
       return at > walk->at && draft.call(at - 1).error &&
              draft.call(at - 1).tool == draft.call(at).tool;
     };
-    while (at < walk->end && (own.contains(draft.call(at).tool) ||
-                              outside[draft.call(at).tool] == 0 || is_retry())) {
+    while (at < walk->end && (own.contains(draft.call(at).tool) || is_retry())) {
       ++at;
     }
     joins.push_back(at);

@@ -34,7 +34,7 @@ void Learner::learn_unexplained(const Walks& walks, const std::vector<Walks>& he
   const ValueId tool = draft_.head(*commonest[0]);
   const bool is_read = tool != no_tool && draft_.call(commonest[0]->at).effect == Effect::read;
   const double share = share_of(commonest, walks);
-  if (has_user_spoken(walks) && !(is_read && share >= dominant_share)) {
+  if (has_user_spoken(walks) && (!is_read || share < dominant_share)) {
     hand_off(walks, "what comes next depends on what the user says", out);
   } else if (branch_on_inputs(walks, heads, out) || branch_roughly(walks, heads, out)) {
     return;

@@ -52,7 +52,7 @@ class Learner {
 
   // block.cpp
   void learn_statement(const Walks& walks, Attempts& attempts, Block& out);
-  std::optional<Block> trial(const std::function<Block()>& learn);
+  std::optional<Block> trial(const std::function<Block()>& learn, bool exactly = true);
   static void hand_off(const Walks& walks, std::string reason, Block& out);
 
   // calls.cpp

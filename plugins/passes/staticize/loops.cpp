@@ -30,6 +30,15 @@ void unroll(const Walks& walks, const ListLoop& loop, Slot item, Rows which, Unr
   }
 }
 
+// A list of one value over and over, such as "ok", is not worth gathering.
+bool varies(const std::deque<Walk>& rounds, Slot slot) {
+  Value first;
+  return std::ranges::any_of(rounds, [&](const Walk& round) {
+    first = first ? first : round.board[slot];
+    return round.board[slot] && !(round.board[slot] == first);
+  });
+}
+
 size_t walks_visiting_all(const ListLoop& loop) {
   size_t count = 0;
   for (size_t i = 0; i < loop.rounds.size(); ++i) {
@@ -251,7 +260,7 @@ Node Learner::finish_loop(const Walks& walks, const Unrolled& unrolled, Node loo
   draft_.scope.resize(outer_scope);
   LoopScope& scope = loop.as<ForEach>() ? loop.as<ForEach>()->scope : loop.as<Repeat>()->scope;
   for (const Slot result : results) {
-    if (!draft_.error_classes.contains(result)) {
+    if (!draft_.error_classes.contains(result) && varies(unrolled.rounds, result)) {
       draft_.scope.push_back(
           scope.collect.emplace_back(draft_.add_slot("all_" + draft_.name_of(result)), result)
               .first);

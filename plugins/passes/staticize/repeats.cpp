@@ -37,6 +37,19 @@ std::set<std::string> changing_arguments(const Draft& draft, const std::vector<R
   return names;
 }
 
+// Whether the second round asks for something that the first one's result names, or
+// for a later number. Such a loop is evident, and its body may hold judgment.
+bool follows_a_cursor(const Draft& draft, const std::vector<Rounds>& all,
+                      const std::set<std::string>& changing) {
+  const Rounds& rounds = *std::ranges::max_element(all, {}, &Rounds::size);
+  return std::ranges::all_of(changing, [&](const std::string& name) {
+    const Value next = argument_in(draft, rounds[1], name);
+    const Value result = draft.values[draft.call(rounds[0].begin).result];
+    return next.is_number() ||
+           !places_in({}, result, [&](Value value) { return value == next; }).empty();
+  });
+}
+
 // The next round's value, from this round's variables: a cursor, or a number that is counted up.
 std::optional<Expression> find_advance(const Draft& draft, const Targets& next, Slot current) {
   if (auto cursor = find_ref(draft, next)) {
@@ -56,7 +69,7 @@ std::optional<Expression> find_advance(const Draft& draft, const Targets& next, 
           .begin(),
       constant(step));
   for (const Expression& by : steps) {
-    if (const Expression advance{Op::add, {ref(current), by}}; next.are_given_by(advance)) {
+    if (Expression advance{Op::add, {ref(current), by}}; next.are_given_by(advance)) {
       return advance;
     }
   }
@@ -98,47 +111,49 @@ bool Learner::learn_repeat(const Walks& walks, Block& out) {
   Block starts;
   Node until;
   Block advance;
-  const auto body = trial([&] {
-    for (const auto& [name, slot] : carried) {
-      const Targets first = Targets::of(draft_, walks, name);
-      const bool is_usual_start =
-          first.is_constant() && (!first.values[0] || is_plain(first.values[0]));
-      auto start = is_usual_start ? constant(first.values[0]) : explain(draft_, first, starts);
-      start = start ? start : as_input(draft_, first);
-      if (!start) {
-        throw Inexact();
-      }
-      if (first.values[first.first()]) {
-        starts.push_back({Set{slot, *start}});
-      }
-    }
-    const size_t first_result = draft_.scope.size();
-    for (const auto& [name, slot] : carried) {
-      carried_[{tool, name}] = slot;
-      draft_.rows.push_back(slot);
-    }
-    draft_.rows.push_back(marker);
-    Block learned = learn_block(pointers_to(unrolled.rounds));
-    const auto stop = separate(draft_, stops, goes_on, {.bits = -2, .support = 1});
-    if (!stop || first_result != outer_scope) {
-      throw Inexact();
-    }
-    for (const auto& [name, slot] : carried) {
-      Targets next{name, goes_on};
-      for (const Walk* round : goes_on) {
-        next.values.push_back(draft_.values[draft_.call(round->frame_end).arguments][name]);
-      }
-      const auto source = find_advance(draft_, next, slot);
-      if (!source) {
-        throw Inexact();
-      }
-      advance.push_back({Set{slot, *source}});
-      carried_.erase({tool, name});
-    }
-    draft_.rows.erase(draft_.rows.end() - 1 - std::ssize(carried), draft_.rows.end() - 1);
-    until = until_node(*stop);
-    return learned;
-  });
+  const auto body = trial(
+      [&] {
+        for (const auto& [name, slot] : carried) {
+          const Targets first = Targets::of(draft_, walks, name);
+          const bool is_usual_start =
+              first.is_constant() && (!first.values[0] || is_plain(first.values[0]));
+          auto start = is_usual_start ? constant(first.values[0]) : explain(draft_, first, starts);
+          start = start ? start : as_input(draft_, first);
+          if (!start) {
+            throw Inexact();
+          }
+          if (first.values[first.first()]) {
+            starts.push_back({Set{slot, *start}});
+          }
+        }
+        const size_t first_result = draft_.scope.size();
+        for (const auto& [name, slot] : carried) {
+          carried_[{tool, name}] = slot;
+          draft_.rows.push_back(slot);
+        }
+        draft_.rows.push_back(marker);
+        Block learned = learn_block(pointers_to(unrolled.rounds));
+        const auto stop = separate(draft_, stops, goes_on, {.bits = -2, .support = 1});
+        if (!stop || first_result != outer_scope) {
+          throw Inexact();
+        }
+        for (const auto& [name, slot] : carried) {
+          Targets next{name, goes_on};
+          for (const Walk* round : goes_on) {
+            next.values.push_back(draft_.values[draft_.call(round->frame_end).arguments][name]);
+          }
+          const auto source = find_advance(draft_, next, slot);
+          if (!source) {
+            throw Inexact();
+          }
+          advance.push_back({Set{slot, *source}});
+          carried_.erase({tool, name});
+        }
+        draft_.rows.erase(draft_.rows.end() - 1 - std::ssize(carried), draft_.rows.end() - 1);
+        until = until_node(*stop);
+        return learned;
+      },
+      /*exactly=*/changing.empty() || !follows_a_cursor(draft_, all, changing));
   if (!body) {
     return false;
   }

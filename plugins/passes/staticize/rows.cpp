@@ -40,7 +40,7 @@ std::optional<Table> table_at(const Path& place, const Targets& targets, bool ta
     const auto found = std::ranges::find_if(rows, [&](Value row) {
       return is_target(follow(row, table.field, board), targets.values[i], takes_many);
     });
-    if (found == rows.end() && !(takes_many && targets.values[i].size() == 0)) {
+    if (found == rows.end() && (!takes_many || targets.values[i].size() > 0)) {
       return std::nullopt;
     }
     table.chosen.push_back(static_cast<size_t>(found - rows.begin()));

@@ -135,20 +135,33 @@ class Segmenter {
     }
     for (const ValueId tool : next_to_it) {
       const Anchor* anchor = anchors_.of(tool);
-      if (anchor && anchor->is_distinctive && loop_.tools.insert(tool).second &&
-          !always_starts_a_round(tool)) {
-        loop_.tools.erase(tool);
+      const std::set<ValueId> without_it = loop_.tools;
+      if (anchor && anchor->is_distinctive && loop_.tools.insert(tool).second) {
+        while (grow_body(0)) {
+        }
+        loop_.tools = is_alternative(tool) ? loop_.tools : without_it;
       }
-    }
-    while (grow_body(0)) {
     }
   }
 
-  bool always_starts_a_round(ValueId tool) {
+  // Tools that never meet in one walk, given many chances, belong to two arms of a branch.
+  bool is_alternative(ValueId tool) {
+    constexpr size_t many_chances = 6;
+    size_t chances = 0;
+    bool has_met_another = false;
     for (size_t i = 0; i < walks_.size(); ++i) {
       const Rounds rounds = rounds_of(i, false);
+      const auto own = std::ranges::count(
+          rounds, tool, [&](const Round& round) { return draft_.call(round.begin).tool; });
+      const auto seeds = std::ranges::count(
+          rounds, seed_, [&](const Round& round) { return draft_.call(round.begin).tool; });
+      chances += own + seeds > 1 ? 1 : 0;
+      has_met_another = has_met_another || (own > 0 && seeds > 0);
       const Walk& walk = *walks_[i];
       const uint32_t last = rounds.empty() ? walk.at : rounds.back().end;
+      if (own > 0 && last < walk.end && loop_.tools.contains(draft_.call(last).tool)) {
+        return false;  // the calls went back to an earlier row
+      }
       for (uint32_t at = walk.at; at < std::min(walk.end, last + lookahead); ++at) {
         const bool is_fresh =
             draft_.call(at).tool == tool && (at == walk.at || !is_retry(draft_, at));
@@ -157,7 +170,7 @@ class Segmenter {
         }
       }
     }
-    return true;
+    return has_met_another || chances < many_chances;
   }
 
   std::set<ValueId> tools_in(uint32_t begin, uint32_t end) const {

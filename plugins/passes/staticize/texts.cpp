@@ -108,7 +108,7 @@ std::optional<Expression> find_template(const Draft& draft, const Targets& targe
     if (pieces.empty()) {
       break;
     }
-    const Expression built = template_from(targets.values[index].text(), pieces, draft.values);
+    Expression built = template_from(targets.values[index].text(), pieces, draft.values);
     const auto is_general = [&](const Expression& part) {
       return may_keep_text(part.literal.text(), draft, targets);
     };
@@ -140,7 +140,7 @@ std::optional<Expression> find_excerpt(const Draft& draft, const Targets& target
     for (const std::string_view before : openings(text.substr(0, at))) {
       const Expression cut{
           Op::between, {ref(place.path), constant(draft.values.string(before)), constant(after)}};
-      const Expression excerpt = target.is_number() ? Expression{Op::number, {cut}} : cut;
+      Expression excerpt = target.is_number() ? Expression{Op::number, {cut}} : cut;
       if (may_keep_text(before, draft, targets) && targets.are_given_by(excerpt)) {
         return excerpt;
       }

@@ -108,6 +108,7 @@ void settle_inputs(Draft& draft, const std::set<Slot>& read) {
   });
   for (Input& input : procedure.inputs) {
     std::vector<Value> seen;
+    seen.reserve(draft.roots.size());
     for (const Walk& root : draft.roots) {
       seen.push_back(root.board[input.slot]);
     }

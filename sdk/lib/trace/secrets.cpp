@@ -201,8 +201,8 @@ void Redactor::find_in_text(std::string_view text, Secrets& secrets) const {
                                             static_cast<int>(groups.size()));) {
       for (const re2::StringPiece& group : std::span(groups).subspan(groups.size() > 1 ? 1 : 0)) {
         // The inside of a placeholder looks like an assignment to `secret`.
-        if (!group.empty() &&
-            !std::string_view(text.data(), group.data()).ends_with(placeholder_prefix)) {
+        if (!group.empty() && !text.substr(0, static_cast<size_t>(group.data() - text.data()))
+                                   .ends_with(placeholder_prefix)) {
           take({group.data(), group.size()}, secrets);
         }
       }
