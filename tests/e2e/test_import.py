@@ -74,6 +74,7 @@ def test_episodes_with_one_id_or_none_are_kept_apart(hame):
         (LINE[:-9].encode(), "not JSON"),
         (b'{"steps": "\xff"}', "not UTF-8"),
         (LINE.encode("utf-16"), "UTF-16"),
+        (b"{}\r{}", "lone CR"),
         (b"[1]", "must be a JSON object"),
         (b'{"steps": {}}', "`steps` must be an array"),
         (b'{"Steps": []}', "lower case"),

@@ -15,6 +15,12 @@ Value parse_record(std::string_view line, Values values) {
   if (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF")) {
     throw Error("the file is UTF-16; save it as UTF-8");
   }
+  if (line.starts_with('[')) {
+    throw Error("each line must be a JSON object; `jq -c '.[]'` turns an array into lines");
+  }
+  if (line.find("}\r{") != std::string_view::npos) {
+    throw Error("the lines end in a lone CR; save the file with LF or CRLF line ends");
+  }
   Value record;
   try {
     record = values.parse(line);
@@ -23,7 +29,7 @@ Value parse_record(std::string_view line, Values values) {
         fmt::format("not JSON: {}; each line must be one whole JSON object", error.what()));
   }
   if (!record.is_object()) {
-    throw Error("each line must be a JSON object; `jq -c '.[]'` turns an array into lines");
+    throw Error("each line must be a JSON object");
   }
   return record;
 }

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
@@ -119,19 +122,20 @@ std::string CaptureWriter::clean(std::string_view given_name, std::span<const Ne
   return scratch_.parse(name).str();
 }
 
-// An importer is anybody's code, so its JSON is checked, and put in the spelling that the
-// redactor expects.
+// An importer is anybody's code, so its JSON is checked. It is written anew if it has anything
+// that would hide a secret from the redactor, break a line, or not be JSON to other readers.
 std::string CaptureWriter::respell(std::string_view json, std::string_view kind) {
-  const Value object = scratch_.try_parse(json);
-  if (!object.is_object() || kind.empty()) {
+  if (!trim(json).starts_with('{') || !scratch_.is_json(json) || kind.empty()) {
     throw Error(
         fmt::format("an event of the kind '{}' lacks a kind, or a JSON object as its payload",
                     printable(kind)));
   }
-  std::string spelled;
-  spelled.reserve(json.size());
-  write_json(spelled, object);
-  return spelled;
+  constexpr std::array<std::string_view, 7> oddities{"\\u", "\\/", "\n",      "\r",
+                                                     "\t",  "NaN", "Infinity"};
+  const bool is_odd = std::ranges::any_of(oddities, [&](std::string_view oddity) {
+    return json.find(oddity) != std::string_view::npos;
+  });
+  return is_odd ? to_json(scratch_.parse(json)) : std::string(json);
 }
 
 std::string CaptureWriter::known_by_content(std::string_view name,

@@ -30,7 +30,7 @@ class Redactor {
   Redactor(const RedactionRules& rules, std::string key);
   ~Redactor();
 
-  // False only if `find` would find nothing. `json` must be as `write_json` spells it.
+  // False only if `find` would find nothing. `json` must escape no more than it has to.
   bool may_hold_secret(std::string_view json) const;
 
   void find(Value payload, Secrets& secrets) const;

@@ -14,72 +14,68 @@ class JsonParser {
  public:
   static constexpr size_t deepest = 512;
 
-  // `builder.add(kind, data, size)` is given each value in the form of hame_value, and names it.
+  // After `builder.start()`, `builder.add(kind, data, size)` is given each value, a container
+  // after its keys and items, which its size counts. A scalar's text lasts until the next parse.
   template <class Builder>
-  ValueId parse(std::string_view json, Builder& builder) {
+  void parse(std::string_view json, Builder& builder) {
     // On-Demand treats a lone scalar specially, so the text becomes an array's only item.
     text_.reserve(json.size() + 2 + simdjson::SIMDJSON_PADDING);
     text_.assign("[").append(json).append("]");
+    builder.start();
     try {
-      return parse_text(builder);
+      parse_text(builder);
     } catch (const simdjson::simdjson_error& error) {
-      if (error.error() == simdjson::STRING_ERROR && replace_lone_surrogates()) {
-        return parse(std::string(text_, 1, text_.size() - 2), builder);
+      if (error.error() != simdjson::STRING_ERROR || !replace_lone_surrogates()) {
+        throw Error(describe(error.error()));
       }
-      throw Error(describe(error.error()));
+      parse(std::string(text_, 1, text_.size() - 2), builder);
     }
   }
 
  private:
   template <class Builder>
-  ValueId parse_text(Builder& builder) {
-    pending_.clear();
+  void parse_text(Builder& builder) {
     simdjson::ondemand::document document =
         parser_.iterate(text_.data(), text_.size(), text_.capacity());
+    size_t count = 0;
     for (auto item : document.get_array()) {
-      const ValueId id = read(item.value(), builder, 0);
-      pending_.push_back(id);
+      read(item.value(), builder, 0);
+      ++count;
     }
     const bool at_end = document.current_location().error() == simdjson::OUT_OF_BOUNDS;
-    if (pending_.size() != 1 || !at_end) {
-      throw Error(pending_.empty() && at_end ? "there is no JSON value"
-                                             : "there is text after the JSON value");
+    if (count != 1 || !at_end) {
+      throw Error(count == 0 && at_end ? "there is no JSON value"
+                                       : "there is text after the JSON value");
     }
-    return pending_.front();
   }
 
   template <class Builder>
-  ValueId read(simdjson::ondemand::value value, Builder& builder, size_t depth) {
+  void read(simdjson::ondemand::value value, Builder& builder, size_t depth) {
     const std::string_view token = value.raw_json_token();
+    size_t size = 0;
     if (token.starts_with('"')) {
       const std::string_view text = value.get_string();
-      return builder.add(Kind::string, text.data(), text.size());
-    }
-    if (!token.starts_with('{') && !token.starts_with('[')) {
+      builder.add(Kind::string, text.data(), text.size());
+    } else if (!token.starts_with('{') && !token.starts_with('[')) {
       const auto [kind, text] = classify(token);
-      return builder.add(kind, text.data(), text.size());
-    }
-    if (depth == deepest) {
+      builder.add(kind, text.data(), text.size());
+    } else if (depth == deepest) {
       throw Error("values are nested more than " + std::to_string(deepest) + " deep");
-    }
-    const size_t first = pending_.size();
-    const Kind kind = token.starts_with('{') ? Kind::object : Kind::array;
-    if (kind == Kind::object) {
+    } else if (token.starts_with('{')) {
       for (auto member : value.get_object()) {
         const std::string_view key = member.unescaped_key();
-        pending_.push_back(builder.add(Kind::string, key.data(), key.size()));
-        const ValueId id = read(member.value().value(), builder, depth + 1);
-        pending_.push_back(id);
+        builder.add(Kind::string, key.data(), key.size());
+        read(member.value().value(), builder, depth + 1);
+        size += 2;
       }
+      builder.add(Kind::object, "", size);
     } else {
       for (auto item : value.get_array()) {
-        const ValueId id = read(item.value(), builder, depth + 1);
-        pending_.push_back(id);
+        read(item.value(), builder, depth + 1);
+        ++size;
       }
+      builder.add(Kind::array, "", size);
     }
-    const ValueId id = builder.add(kind, pending_.data() + first, pending_.size() - first);
-    pending_.resize(first);
-    return id;
   }
 
   static std::pair<Kind, std::string_view> classify(std::string_view token) {
@@ -132,7 +128,6 @@ class JsonParser {
 
   simdjson::ondemand::parser parser_;
   std::string text_;
-  std::vector<ValueId> pending_;
 };
 
 }  // namespace hame

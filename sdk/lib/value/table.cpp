@@ -10,10 +10,13 @@
 #include <xxhash.h>
 
 #include <hame/value/decimal.hpp>
+#include <hame/value/index.hpp>
 #include <hame/value/parser.hpp>
 
 namespace hame {
 namespace {
+
+constexpr hame_sink silence{nullptr, [](void*, hame_text) {}};
 
 uint64_t mix(uint64_t bits) {
   bits = (bits ^ (bits >> 32)) * 0x9e3779b97f4a7c15;
@@ -39,11 +42,10 @@ class Table : public hame_values {
  public:
   Table() : hame_values{} {
     intern = [](hame_values* self, uint32_t kind, const void* data, uint32_t size) {
-      return or_none({nullptr, [](void*, hame_text) {}},
-                     [&] { return of(self).add(static_cast<Kind>(kind), data, size); });
+      return or_none(silence, [&] { return of(self).add(static_cast<Kind>(kind), data, size); });
     };
     parse = [](hame_values* self, hame_text json, hame_sink error) {
-      return or_none(error, [&] { return of(self).parser_.parse(abi::view(json), of(self)); });
+      return or_none(error, [&] { return of(self).add_json(abi::view(json)); });
     };
     decode = [](hame_values* self, ValueId id) { return of(self).decoded(id); };
     clear();
@@ -52,34 +54,86 @@ class Table : public hame_values {
   static Table& of(hame_values* table) { return *static_cast<Table*>(table); }
 
   void clear() {
-    constexpr size_t first_slots = 2048;
     entries_.assign(1, hame_value{});
-    slots_.assign(first_slots, Slot{});
+    index_.clear();
     recent_.fill({});
+    newest_held_ = 0;
     decoded_.clear();
     arena_.release();
     publish();
   }
 
+  bool is_json(std::string_view text) {
+    struct Discard {
+      static void start() {}
+      static void add(Kind, const void*, size_t) {}
+    } discard;
+    return abi::guarded(silence, [&] { parser_.parse(text, discard); }) == HAME_OK;
+  }
+
   ValueId add(Kind kind, const void* data, size_t size) {
+    const Content content = checked(kind, data, size);
+    return add(content, static_cast<uint32_t>(hash_of(content)));
+  }
+
+ private:
+  // A parsed value that has yet to be added. A container's items are the values before it.
+  struct Pending {
+    Content content;
+    uint32_t hash;
+  };
+
+  Content checked(Kind kind, const void* data, size_t size) const {
     if (size >> (32 - HAME_VALUE_KIND_BITS) != 0 || count > INT32_MAX) {
       throw Error("a value, or the number of values, is too large");
     }
-    const Content content{kind, size ? data : "", static_cast<uint32_t>(size)};
-    const auto hash = static_cast<uint32_t>(hash_of(content));
+    return {kind, size ? data : "", static_cast<uint32_t>(size)};
+  }
+
+  // In two steps, so that the scalars' slots are fetched while the rest of the text is read.
+  ValueId add_json(std::string_view json) {
+    struct Lister {
+      Table& table;
+
+      void start() const { table.pending_.clear(); }
+
+      void add(Kind kind, const void* data, size_t size) const {
+        Pending& value = table.pending_.emplace_back(Pending{table.checked(kind, data, size), 0});
+        if (kind < Kind::array) {
+          value.hash = static_cast<uint32_t>(table.hash_of(value.content));
+          table.index_.prefetch(value.hash);
+        }
+      }
+    } lister{*this};
+    stack_.clear();
+    parser_.parse(json, lister);
+    for (const auto& [content, hash] : pending_) {
+      const size_t first = stack_.size() - (content.kind < Kind::array ? 0 : content.size);
+      const ValueId id = content.kind < Kind::array
+                             ? add(content, hash)
+                             : add(content.kind, stack_.data() + first, content.size);
+      stack_.resize(first);
+      stack_.push_back(id);
+    }
+    return stack_.back();
+  }
+
+  ValueId add(const Content& content, uint32_t hash) {
+    // A container is new if it holds something that no container has held.
+    if (content.kind >= Kind::array && content.size > 0) {
+      const ValueId newest = std::ranges::max(content.ids());
+      if (const ValueId before = std::exchange(newest_held_, std::max(newest_held_, newest));
+          newest > before && entries_[newest].identity == newest) {
+        return insert(content, hash, 0);
+      }
+    }
     // Keys and other common values are met again and again, and are found here with no cache miss.
-    Slot& recent = recent_[hash % recent_.size()];
+    HashIndex::Slot& recent = recent_[hash % recent_.size()];
     if (recent.hash != hash || !is_spelled(recent.id, content)) {
       recent = {hash, find_or_insert(content, hash)};
     }
     return recent.id;
   }
-
- private:
-  struct Slot {
-    uint32_t hash;
-    ValueId id;
-  };
 
   bool is_spelled(ValueId id, const Content& content) const {
     const hame_value& entry = entries_[id];
@@ -89,29 +143,25 @@ class Table : public hame_values {
 
   ValueId find_or_insert(const Content& content, uint32_t hash) {
     ValueId identity = 0;
-    size_t at = hash & (slots_.size() - 1);
-    for (; slots_[at].id; at = (at + 1) & (slots_.size() - 1)) {
-      if (slots_[at].hash != hash) {
-        continue;
+    const ValueId known = index_.find(hash, [&](ValueId other) {
+      const bool is_same = is_spelled(other, content);
+      if (!is_same && !identity && are_equal(content, content_of(entries_[other]))) {
+        identity = entries_[other].identity;
       }
-      if (is_spelled(slots_[at].id, content)) {
-        return slots_[at].id;
-      }
-      if (const hame_value& entry = entries_[slots_[at].id];
-          !identity && are_equal(content, content_of(entry))) {
-        identity = entry.identity;
-      }
-    }
+      return is_same;
+    });
+    return known ? known : insert(content, hash, identity);
+  }
+
+  // `identity` is that of an equal value, or 0.
+  ValueId insert(const Content& content, uint32_t hash, ValueId identity) {
     const ValueId id = count;
     void* copy = arena_.allocate(std::max<size_t>(content.bytes(), 1),
                                  content.kind >= Kind::array ? alignof(ValueId) : 1);
     std::memcpy(copy, content.data, content.bytes());
     entries_.push_back({copy, content.size_and_kind(), identity ? identity : id});
-    slots_[at] = {hash, id};
+    index_.insert(hash, id);
     publish();
-    if (3 * entries_.size() > 2 * slots_.size()) {
-      grow();
-    }
     return id;
   }
 
@@ -180,20 +230,6 @@ class Table : public hame_values {
     return sorted_words(a) == sorted_words(b);
   }
 
-  void grow() {
-    std::vector<Slot> larger(2 * slots_.size());
-    for (const Slot& slot : slots_) {
-      if (slot.id) {
-        size_t at = slot.hash & (larger.size() - 1);
-        while (larger[at].id) {
-          at = (at + 1) & (larger.size() - 1);
-        }
-        larger[at] = slot;
-      }
-    }
-    slots_ = std::move(larger);
-  }
-
   ValueId decoded(ValueId id) {
     const auto [known, is_new] = decoded_.try_emplace(id, id);
     if (const Values all(this); is_new && all[id].is_string()) {
@@ -204,11 +240,14 @@ class Table : public hame_values {
   }
 
   std::vector<hame_value> entries_;
-  std::vector<Slot> slots_;
-  std::array<Slot, 1024> recent_{};
+  HashIndex index_;
+  std::array<HashIndex::Slot, 1024> recent_{};
   std::unordered_map<ValueId, ValueId> decoded_;
   std::pmr::monotonic_buffer_resource arena_{size_t{1} << 15};
+  ValueId newest_held_ = 0;  // the highest id inside any container
   JsonParser parser_;
+  std::vector<Pending> pending_;
+  std::vector<ValueId> stack_;
 };
 
 }  // namespace
@@ -217,6 +256,10 @@ ValueTable::ValueTable() : Values(new Table) {}
 
 ValueTable::~ValueTable() {
   delete &Table::of(table());
+}
+
+bool ValueTable::is_json(std::string_view text) {
+  return Table::of(table()).is_json(text);
 }
 
 void ValueTable::clear() {

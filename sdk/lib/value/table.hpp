@@ -12,6 +12,9 @@ class ValueTable : public Values {
   ValueTable& operator=(const ValueTable&) = delete;
   ~ValueTable();
 
+  // Whether `parse` would take the text. It is quicker, since it keeps nothing.
+  bool is_json(std::string_view text);
+
   void clear();
 };
 
