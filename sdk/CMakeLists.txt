@@ -36,7 +36,7 @@ add_block(trace
 add_block(store
   SOURCES database.cpp spool.cpp store.cpp writer.cpp
   PUBLIC hame::trace
-  PRIVATE PkgConfig::sqlite3)
+  PRIVATE PkgConfig::sqlite3 Threads::Threads)
 hame_embed(hame-store lib/store/schema.sql)
 add_block(behavior
   SOURCES expression.cpp expression_codec.cpp interpreter.cpp listing.cpp path.cpp procedure.cpp

@@ -110,6 +110,17 @@ def test_numbers_keep_their_digits_and_what_is_written_is_json(hame):
         json.loads(line, parse_constant=pytest.fail)
 
 
+@pytest.mark.parametrize("depth", [509, 510, 511, 512])
+def test_whatever_is_let_in_can_be_read_back(hame, depth):
+    payload = '{"a":' + "[" * depth + "]" * depth + "}"
+    line = f'{{"kind": "annotation", "episode_id": "e", "payload": {payload}}}'
+    is_in = (
+        hame("capture", "import", hame.write("log", line), "-c", "c", code=None).returncode == 0
+    )
+    assert is_in == (depth <= 510)
+    hame("capture", "verify", "c", code=0 if is_in else 1)
+
+
 def test_a_large_result_is_kept_as_a_blob_that_is_checked(hame):
     hame.load([episode(call("read", {}, "x" * 3_000_000))])
     assert len(hame.export()[0]["steps"][0]["result"]) == 3_000_000
@@ -142,7 +153,7 @@ def test_an_edited_spool_is_refused_naming_the_event(hame, edit, named):
 def test_an_import_that_is_stopped_midway_leaves_nothing_and_can_be_repeated(hame, stop):
     hame.load([RECORD])
     spool = next(hame.home.rglob("*.jsonl"))
-    records = [episode(lookup(n, pad="x " * 1000)) for n in range(2000)]
+    records = [episode(lookup(n, pad="x " * 3000)) for n in range(2000)]
     os.mkfifo(hame.folder / "pipe")
     process = hame.start("capture", "import", "pipe", "-c", "c")
     with open(hame.folder / "pipe", "wb") as pipe:

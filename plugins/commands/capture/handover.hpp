@@ -39,7 +39,8 @@ class Handover {
     std::vector<NewEvent> events;
   };
 
-  static constexpr size_t batch_size = size_t{1} << 20;
+  // A thread that lives only a few milliseconds tends to stay on its parent's core.
+  static constexpr size_t batch_size = size_t{8} << 20;
 
   void send() {
     if (writing_.valid()) {

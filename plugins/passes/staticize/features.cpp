@@ -7,6 +7,7 @@
 
 #include <hame/base/text.hpp>
 
+#include "pairs.hpp"
 #include "particulars.hpp"
 #include "search.hpp"
 
@@ -27,9 +28,6 @@ constexpr double step_cost = 0.05;
 constexpr double absent_cost = 4;
 constexpr double first_item_cost = 3;
 constexpr double member_cost = 1.5;
-constexpr double same_id_cost = -1;
-constexpr double unrelated_pair_cost = 7;
-constexpr double in_list_cost = 5;
 constexpr double number_cost = 2;
 constexpr double numeric_category_cost = 4;
 
@@ -120,7 +118,9 @@ class Tabulator {
         explore({slot}, cells, 0);
       }
     }
-    add_pairs();
+    for (Test& test : compare_pairs(draft_, scalars_, sets_)) {
+      add_test(std::move(test.condition), std::move(test.truth), test.cost);
+    }
     return finish();
   }
 
@@ -346,62 +346,6 @@ class Tabulator {
     if (counts.size() < cells.size() &&
         std::count(category.may_list.begin(), category.may_list.end(), true) > 0) {
       features_.categories.push_back(std::move(category));
-    }
-  }
-
-  // Ids do not meet by chance, so finding the one that was sought is the likeliest test of all.
-  // Dates and small values do meet, so for fields with unlike names it is the least likely.
-  double pair_cost(const Column& a, const Column& b, Value sample) const {
-    const auto name_of = [&](const Column& column) {
-      return last_name(draft_, column.source.op == Op::ref ? column.source.path
-                                                           : column.source.operands[0].path);
-    };
-    const bool is_sought =
-        draft_.is_input(a.source.path.root) || draft_.is_input(b.source.path.root);
-    if (!is_sought && !are_akin(name_of(a), name_of(b))) {
-      return unrelated_pair_cost;
-    }
-    return sample.is_string() && is_identifying(sample) ? same_id_cost - (is_sought ? 1 : 0)
-                                                        : number_cost;
-  }
-
-  // Looks at a spread of rows first, since nearly every pair is never related.
-  template <class Related>
-  void add_pair(Op op, const Column& a, const Column& b, Related are_related) {
-    const size_t rows = features_.rows.size();
-    const size_t probes = std::min<size_t>(24, rows);
-    for (size_t probe = 0; probe < probes; ++probe) {
-      const size_t row = probe * rows / probes;
-      const Value sample = a.cells[row];
-      if ((sample.is_string() || sample.is_number()) && are_related(sample, b.cells[row])) {
-        const double chance = pair_cost(a, b, sample) + (op == Op::in ? in_list_cost : 0);
-        if (chance < unrelated_pair_cost || !is_plain(sample)) {
-          add_test({op, {a.source, b.source}}, truth_of([&](size_t each) {
-                     return are_related(a.cells[each], b.cells[each]);
-                   }),
-                   a.cost + b.cost + chance);
-        }
-        return;
-      }
-    }
-  }
-
-  void add_pairs() {
-    for (size_t i = 0; i < scalars_.size(); ++i) {
-      for (size_t j = i + 1; j < scalars_.size(); ++j) {
-        add_pair(Op::eq, scalars_[i], scalars_[j], [null = make_.null()](Value a, Value b) {
-          return (a ? a : null) == (b ? b : null);
-        });
-      }
-      const bool is_id = is_identifying(scalars_[i].cells[0]) &&
-                         std::ranges::all_of(scalars_[i].cells, &Value::is_string);
-      for (const Column& set : sets_) {
-        if (scalars_[i].source.path.root != set.source.path.root && is_id) {
-          add_pair(Op::in, scalars_[i], set, [](Value part, Value whole) {
-            return whole.size() <= 256 && std::ranges::count(whole.items(), part) > 0;
-          });
-        }
-      }
     }
   }
 

@@ -1,3 +1,5 @@
+#include <future>
+
 #include <fmt/format.h>
 
 #include <hame/base/lines.hpp>
@@ -5,6 +7,7 @@
 #include <hame/store/spool.hpp>
 #include <hame/value/decimal.hpp>
 #include <hame/value/json.hpp>
+#include <hame/value/table.hpp>
 
 namespace hame {
 namespace {
@@ -30,77 +33,76 @@ void write_member(std::string& out, std::string_view opening, std::string_view t
   }
 }
 
-class SpoolReader {
- public:
-  SpoolReader(const Spool& spool, Values values)
-      : spool_(spool), values_(values), lines_(spool.file, spool.end.bytes) {}
+[[noreturn]] void refuse(const Spool& spool, uint64_t event, std::string_view fault) {
+  throw Error(
+      fmt::format("{0}:{1}: event {1} {2}; restore the file, or import the log into a new capture",
+                  spool.file.string(), event, fault));
+}
 
-  std::vector<Event> read(const Services& services) {
-    std::vector<Event> events;
-    events.reserve(spool_.end.events);
-    while (const auto line = lines_.next()) {
-      events.push_back(decode(values_.parse(checked_event(*line))));
-      if (events.size() % 1024 == 0) {
-        services.progress("reading", lines_.bytes_read(), lines_.size());
-      }
-    }
-    if (events.size() != spool_.end.events || hash_ != spool_.end.hash) {
-      refuse(events.size() + 1,
-             fmt::format("is missing, or the spool was rewritten ({} were recorded)",
-                         spool_.end.events));
-    }
-    services.progress("reading", 1, 1);
-    return events;
-  }
+// "" if the line is not in the spool's form.
+std::string_view event_in(std::string_view line) {
+  const bool is_framed = line.size() > event_offset && line.starts_with(before_hash) &&
+                         line.ends_with('}') &&
+                         line.substr(before_hash.size() + hash_digits).starts_with(before_event);
+  return is_framed ? line.substr(event_offset, line.size() - event_offset - 1) : "";
+}
 
- private:
-  std::string_view checked_event(std::string_view line) {
-    const bool framed = line.size() > event_offset && line.starts_with(before_hash) &&
-                        line.ends_with('}') &&
-                        line.substr(before_hash.size() + hash_digits).starts_with(before_event);
-    const std::string_view event =
-        framed ? line.substr(event_offset, line.size() - event_offset - 1) : "";
-    hash_ = chain(hasher_, hash_, event);
-    if (!framed || line.substr(before_hash.size(), hash_digits) != hash_) {
-      const Value edited = values_.try_parse(event);
+void check_chain(const Spool& spool) {
+  LineReader lines(spool.file, spool.end.bytes);
+  Sha256 hasher;
+  std::string hash;
+  while (const auto line = lines.next()) {
+    const std::string_view event = event_in(*line);
+    hash = chain(hasher, hash, event);
+    if (event.empty() || line->substr(before_hash.size(), hash_digits) != hash) {
+      const ValueTable table;
+      const Value edited = table.try_parse(event);
       const std::string which =
           fmt::format("({} in episode {}) ", edited["kind"].text(), edited["episode"].text());
-      refuse(lines_.number(), (edited ? printable(which) : "") + "is not what was recorded");
+      refuse(spool, lines.number(), (edited ? printable(which) : "") + "is not what was recorded");
     }
-    return event;
   }
+  if (lines.number() != spool.end.events || hash != spool.end.hash) {
+    refuse(spool, lines.number() + 1,
+           fmt::format("is missing, or the spool was rewritten ({} were recorded)",
+                       spool.end.events));
+  }
+}
 
-  Event decode(Value event) const {
+Value read_blob(const Spool& spool, uint64_t event, const std::string& digest, Values values) {
+  const fs::path path = spool.blobs / slug(digest);
+  const std::string payload = fs::is_regular_file(path) ? read_file(path) : "";
+  if (sha256(payload) != digest) {
+    refuse(spool, event,
+           fmt::format("has its payload in {}, which is missing or changed", path.string()));
+  }
+  return values.parse(payload);
+}
+
+// A line that is not an event is left for `check_chain` to report.
+std::vector<Event> parse_events(const Spool& spool, Values values, const Services& services) {
+  LineReader lines(spool.file, spool.end.bytes);
+  std::vector<Event> events;
+  events.reserve(spool.end.events);
+  while (const auto line = lines.next()) {
+    const Value event = values.try_parse(event_in(*line));
     const Value blob = event["blob"];
-    const Value payload = blob ? read_blob(blob.str()) : event["payload"];
-    const auto sequence = integer_in(event["details"]["sequence"]);
-    return {event["episode"].id(), event["kind"].id(),
-            payload.id(),          event["id"].id(),
-            event["parent"].id(),  sequence ? static_cast<uint32_t>(*sequence) : no_index};
-  }
-
-  Value read_blob(const std::string& digest) const {
-    const fs::path path = spool_.blobs / digest;
-    const std::string payload = fs::exists(path) ? read_file(path) : "";
-    if (sha256(payload) != digest) {
-      refuse(lines_.number(),
-             fmt::format("has its payload in {}, which is missing or changed", path.string()));
+    const Value payload =
+        blob ? read_blob(spool, lines.number(), blob.str(), values) : event["payload"];
+    if (!payload) {
+      break;
     }
-    return values_.parse(payload);
+    const auto sequence = integer_in(event["details"]["sequence"]);
+    events.push_back({event["episode"].id(), event["kind"].id(), payload.id(), event["id"].id(),
+                      event["parent"].id(),
+                      sequence ? static_cast<uint32_t>(*sequence) : no_index});
+    if (events.size() % 1024 == 0) {
+      services.progress("reading", lines.bytes_read(), lines.size());
+    }
   }
-
-  [[noreturn]] void refuse(uint64_t event, std::string_view fault) const {
-    throw Error(fmt::format(
-        "{0}:{1}: event {1} {2}; restore the file, or import the log into a new capture",
-        spool_.file.string(), event, fault));
-  }
-
-  const Spool& spool_;
-  Values values_;
-  LineReader lines_;
-  Sha256 hasher_;
-  std::string hash_;
-};
+  services.progress("reading", 1, 1);
+  return events;
+}
 
 }  // namespace
 
@@ -179,7 +181,16 @@ const SpoolEnd& SpoolAppender::sync() {
 }
 
 std::vector<Event> read_spool(const Spool& spool, Values values, const Services& services) {
-  return spool.end.events == 0 ? std::vector<Event>() : SpoolReader(spool, values).read(services);
+  if (spool.end.events == 0) {
+    return {};
+  }
+  auto checking = std::async(std::launch::async, check_chain, std::cref(spool));
+  std::vector<Event> events = parse_events(spool, values, services);
+  checking.get();
+  if (events.size() != spool.end.events) {
+    refuse(spool, events.size() + 1, "is too large or too deeply nested to read");
+  }
+  return events;
 }
 
 }  // namespace hame

@@ -125,9 +125,11 @@ std::string CaptureWriter::clean(std::string_view given_name, std::span<const Ne
 // An importer is anybody's code, so its JSON is checked. It is written anew if it has anything
 // that would hide a secret from the redactor, break a line, or not be JSON to other readers.
 std::string CaptureWriter::respell(std::string_view json, std::string_view kind) {
-  if (!trim(json).starts_with('{') || !scratch_.is_json(json) || kind.empty()) {
+  constexpr size_t envelope_depth = 1;
+  if (!trim(json).starts_with('{') || !scratch_.is_json(json, envelope_depth) || kind.empty()) {
     throw Error(
-        fmt::format("an event of the kind '{}' lacks a kind, or a JSON object as its payload",
+        fmt::format("an event of the kind '{}' needs a kind, and as its payload a JSON object "
+                    "that is not nested too deeply",
                     printable(kind)));
   }
   constexpr std::array<std::string_view, 7> oddities{"\\u", "\\/", "\n",      "\r",

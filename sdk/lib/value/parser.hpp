@@ -17,29 +17,29 @@ class JsonParser {
   // After `builder.start()`, `builder.add(kind, data, size)` is given each value, a container
   // after its keys and items, which its size counts. A scalar's text lasts until the next parse.
   template <class Builder>
-  void parse(std::string_view json, Builder& builder) {
+  void parse(std::string_view json, Builder& builder, size_t depth = 0) {
     // On-Demand treats a lone scalar specially, so the text becomes an array's only item.
     text_.reserve(json.size() + 2 + simdjson::SIMDJSON_PADDING);
     text_.assign("[").append(json).append("]");
     builder.start();
     try {
-      parse_text(builder);
+      parse_text(builder, depth);
     } catch (const simdjson::simdjson_error& error) {
       if (error.error() != simdjson::STRING_ERROR || !replace_lone_surrogates()) {
         throw Error(describe(error.error()));
       }
-      parse(std::string(text_, 1, text_.size() - 2), builder);
+      parse(std::string(text_, 1, text_.size() - 2), builder, depth);
     }
   }
 
  private:
   template <class Builder>
-  void parse_text(Builder& builder) {
+  void parse_text(Builder& builder, size_t depth) {
     simdjson::ondemand::document document =
         parser_.iterate(text_.data(), text_.size(), text_.capacity());
     size_t count = 0;
     for (auto item : document.get_array()) {
-      read(item.value(), builder, 0);
+      read(item.value(), builder, depth);
       ++count;
     }
     const bool at_end = document.current_location().error() == simdjson::OUT_OF_BOUNDS;

@@ -63,12 +63,12 @@ class Table : public hame_values {
     publish();
   }
 
-  bool is_json(std::string_view text) {
+  bool is_json(std::string_view text, size_t depth) {
     struct Discard {
       static void start() {}
       static void add(Kind, const void*, size_t) {}
     } discard;
-    return abi::guarded(silence, [&] { parser_.parse(text, discard); }) == HAME_OK;
+    return abi::guarded(silence, [&] { parser_.parse(text, discard, depth); }) == HAME_OK;
   }
 
   ValueId add(Kind kind, const void* data, size_t size) {
@@ -258,8 +258,8 @@ ValueTable::~ValueTable() {
   delete &Table::of(table());
 }
 
-bool ValueTable::is_json(std::string_view text) {
-  return Table::of(table()).is_json(text);
+bool ValueTable::is_json(std::string_view text, size_t depth) {
+  return Table::of(table()).is_json(text, depth);
 }
 
 void ValueTable::clear() {

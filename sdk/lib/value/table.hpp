@@ -12,8 +12,8 @@ class ValueTable : public Values {
   ValueTable& operator=(const ValueTable&) = delete;
   ~ValueTable();
 
-  // Whether `parse` would take the text. It is quicker, since it keeps nothing.
-  bool is_json(std::string_view text);
+  // Whether `parse` would take the text, `depth` levels inside another value. It keeps nothing.
+  bool is_json(std::string_view text, size_t depth);
 
   void clear();
 };
