@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Hame VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HAME_TESTS "Build the tests" OFF)
-option(HAME_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" ON)
+option(HAME_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -62,6 +62,24 @@ def test_two_tools_for_different_rows_are_one_loop_even_if_one_always_came_last(
     ]
 
 
+@pytest.mark.parametrize("greets_only_some", [True, False])
+def test_one_tool_may_be_called_before_in_and_after_a_loop(hame, greets_only_some):
+    def steps(n, is_vip, count):
+        ids = [f"I{n}x{i}" for i in range(count)]
+        yield lookup(n, vip=is_vip, items=ids)
+        if is_vip or not greets_only_some:
+            yield call("log", {"id": f"C{100 + n}", "what": "start"})
+        for each in ids:
+            yield from (call("ship", {"id": each}), call("log", {"id": each, "what": "sent"}))
+        yield call("log", {"id": f"C{100 + n}", "what": "end"})
+
+    hame.compile(episode(*steps(n, n % 2 == 0, n % 5)) for n in range(60))
+    for is_vip in (True, False):
+        first, *rest = steps(899, is_vip, 7)
+        run = hame.run({"lookup": first["result"]})
+        assert made(run) == [(each["tool"], each["args"]) for each in rest]
+
+
 def test_a_scan_stops_at_the_record_that_was_sought(hame):
     def scans(n):
         ids = [f"L{n}{i}" for i in range(4)]

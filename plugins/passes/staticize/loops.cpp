@@ -1,6 +1,7 @@
 // Loops over a list: over all its rows, those that pass a filter, or those up to the one sought.
 #include <utility>
 
+#include "joins.hpp"
 #include "learner.hpp"
 #include "search.hpp"
 
@@ -37,6 +38,15 @@ bool varies(const std::deque<Walk>& rounds, Slot slot) {
     first = first ? first : round.board[slot];
     return round.board[slot] && !(round.board[slot] == first);
   });
+}
+
+// False if the other walks call the same tools, so that an arm for these would end at once.
+bool has_own_calls(const Draft& draft, const Walks& walks, const Condition& condition) {
+  const Walks arm =
+      those(walks, [&](const Walk& walk) { return holds(condition.yes, walk.board); });
+  const Walks others =
+      those(walks, [&](const Walk& walk) { return holds(condition.no, walk.board); });
+  return !std::ranges::equal(join_points(draft, arm, others, 0), arm, {}, {}, &Walk::at);
 }
 
 size_t walks_visiting_all(const ListLoop& loop) {
@@ -119,7 +129,7 @@ bool Learner::branch_around(const Walks& walks, Unrolled& unrolled, Slot row, Bl
   for (const Condition& part : filter ? filter->necessary : std::vector<Condition>()) {
     bool reads_row = false;
     for_each_slot(part.yes, [&](Slot slot) { reads_row = reads_row || slot == row; });
-    if (!reads_row) {
+    if (!reads_row && has_own_calls(draft_, walks, part)) {
       emit_branch(
           walks, Cases::of(part),
           [&](const Walks& arm, const Walks& others, size_t) {

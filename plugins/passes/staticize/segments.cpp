@@ -79,11 +79,10 @@ class Segmenter {
     if (least_share == 0) {
       add_alternatives();
     }
-    ListLoop loop = loop_;
-    for (size_t i = 0; i < walks_.size(); ++i) {
-      loop.rounds.push_back(rounds_of(i, false));
-      loop.starts_here =
-          loop.starts_here && (!loop.rounds.back().empty() || rounds_of(i, true).empty());
+    ListLoop loop = cut();
+    if (starts_too_early(loop)) {
+      allows_lead_ = false;
+      loop = cut();
     }
     trim_last_rounds(draft_, loop.rounds);
     loop.purpose = anchor->as_purpose(draft_, seed_, loop.list);
@@ -91,6 +90,31 @@ class Segmenter {
   }
 
  private:
+  ListLoop cut() {
+    ListLoop loop = loop_;
+    for (size_t i = 0; i < walks_.size(); ++i) {
+      loop.rounds.push_back(rounds_of(i, false));
+      loop.starts_here =
+          loop.starts_here && (!loop.rounds.back().empty() || rounds_of(i, true).empty());
+    }
+    return loop;
+  }
+
+  // A first call that names no row, and is made for an empty list too, comes before the loop.
+  bool starts_too_early(const ListLoop& loop) {
+    std::set<ValueId> leads;
+    std::set<ValueId> without_rows;
+    for (size_t i = 0; i < walks_.size(); ++i) {
+      const ValueId head = draft_.head(*walks_[i]);
+      if (loop.rows[i].size() == 0) {
+        without_rows.insert(head);
+      } else if (!loop.rounds[i].empty() && !anchors_.of(head)) {
+        leads.insert(head);
+      }
+    }
+    return std::ranges::any_of(leads, [&](ValueId tool) { return without_rows.contains(tool); });
+  }
+
   // Adds the tools that are called both after one round's start and before another's.
   bool grow_body(double least_share) {
     std::map<ValueId, double> between;
@@ -196,6 +220,9 @@ class Segmenter {
       if (const Anchor* anchor = is_in_body ? anchors_.of(tool) : nullptr;
           anchor && (tool == seed_ || anchor->is_distinctive)) {
         const auto row = row_of(*anchor, at, loop_.rows[index], rounds, walk.board);
+        if (!row && loosely && rounds.empty()) {
+          continue;  // the tool is also called before the loop
+        }
         if (!row) {
           break;
         }
@@ -203,6 +230,9 @@ class Segmenter {
           start_round(rounds, *row, at, lead, loosely ? at : walk.at);
         }
       } else if (rounds.empty() && !loosely) {
+        if (!allows_lead_) {
+          break;
+        }
         lead.insert(tool);
       }
       if (!rounds.empty()) {
@@ -258,6 +288,7 @@ class Segmenter {
   Anchors anchors_;
   ListLoop loop_;
   ValueId seed_;
+  bool allows_lead_ = true;
 };
 
 size_t calls_in(const ListLoop& loop) {
