@@ -23,7 +23,7 @@ def fingerprint(entry: dict[str, str], tool_version: bytes) -> str:
     del flags[flags.index("-o") : flags.index("-o") + 2]
     rule = subprocess.check_output([*flags, "-MM"], cwd=entry["directory"], text=True)
     digest = hashlib.sha256(tool_version + " ".join(flags).replace(str(ROOT), "").encode())
-    for path in [ROOT / ".clang-tidy", *shlex.split(rule.replace("\\\n", " "))[1:]]:
+    for path in [str(ROOT / ".clang-tidy"), *shlex.split(rule.replace("\\\n", " "))[1:]]:
         digest.update(Path(entry["directory"], path).read_bytes())
     return digest.hexdigest()
 

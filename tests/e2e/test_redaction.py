@@ -67,7 +67,8 @@ def test_an_export_imports_as_the_same_episodes(hame):
 def test_the_config_adds_patterns_keys_and_paths(hame):
     hame.write(
         ".config/hame/config.yaml",
-        "capture:\n  redact:\n    patterns: ['ssn (\\d+)']\n    keys: [Pin]\n    paths: ['result.cards[*].number']\n",
+        "capture:\n  redact:\n    patterns: ['ssn (\\d+)']\n"
+        "    keys: [Pin]\n    paths: ['result.cards[*].number']\n",
     )
     hame.load(
         [
