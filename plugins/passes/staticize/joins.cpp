@@ -44,6 +44,10 @@ std::set<ValueId> inside_own_loops(const Draft& draft, const Walks& arm,
 
 }  // namespace
 
+bool is_retry(const Draft& draft, uint32_t at) {
+  return draft.call(at - 1).error && draft.call(at - 1).tool == draft.call(at).tool;
+}
+
 double sharedness(const Draft& draft, const Walks& arm, const Walks& others) {
   return rates(draft, others)[draft.head(*arm.front())];
 }
@@ -76,11 +80,8 @@ std::vector<uint32_t> join_points(const Draft& draft, const Walks& arm, const Wa
   std::vector<uint32_t> joins;
   for (const Walk* walk : arm) {
     uint32_t at = std::min(walk->at + own_calls, walk->end);
-    const auto is_retry = [&] {
-      return at > walk->at && draft.call(at - 1).error &&
-             draft.call(at - 1).tool == draft.call(at).tool;
-    };
-    while (at < walk->end && (own.contains(draft.call(at).tool) || is_retry())) {
+    while (at < walk->end &&
+           (own.contains(draft.call(at).tool) || (at > walk->at && is_retry(draft, at)))) {
       ++at;
     }
     joins.push_back(at);

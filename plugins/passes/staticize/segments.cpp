@@ -15,10 +15,6 @@ bool is_within_reach(const Draft& draft, const Walk& walk, uint32_t at, uint32_t
          draft.call(at).user_turns == draft.call(walk.at).user_turns;
 }
 
-bool is_retry(const Draft& draft, uint32_t at) {
-  return draft.call(at - 1).error && draft.call(at - 1).tool == draft.call(at).tool;
-}
-
 // A last round has no next one to end it, so it may run on into a later call of one of the loop's
 // tools. It is cut where it repeats a tool that no other round repeats.
 void trim_last_rounds(const Draft& draft, std::vector<Rounds>& all) {
@@ -163,7 +159,9 @@ class Segmenter {
       if (anchor && anchor->is_distinctive && loop_.tools.insert(tool).second) {
         while (grow_body(0)) {
         }
-        loop_.tools = is_alternative(tool) ? loop_.tools : without_it;
+        if (!is_alternative(tool)) {
+          loop_.tools = without_it;
+        }
       }
     }
   }
