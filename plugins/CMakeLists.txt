@@ -1,10 +1,8 @@
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${HAME_PLUGIN_SUBDIR})
 
-# A stock plugin is built from every source in its folder, and embeds the other files there.
 function(add_stock_plugin kind folder)
   get_filename_component(name ${folder} NAME)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  file(GLOB texts CONFIGURE_DEPENDS ${folder}/*.md ${folder}/*.py)
+  glob_folder(${folder} sources texts)
   hame_add_plugin(${kind} ${name} SOURCES ${sources} LINK ${ARGN})
   hame_embed(${kind}-${name} ${texts})
   install(TARGETS ${kind}-${name} LIBRARY DESTINATION ${HAME_PLUGIN_SUBDIR})
@@ -22,8 +20,19 @@ add_stock_plugin(pass passes/package hame::archive)
 add_stock_plugin(importer importers/jsonl hame::value)
 add_stock_plugin(model models/openai hame::value PkgConfig::libcurl)
 
+add_stock_plugin(host hosts/claude-code hame::host)
+add_stock_plugin(host hosts/codex hame::host PkgConfig::tomlplusplus)
+add_stock_plugin(host hosts/command hame::host)
+add_stock_plugin(host hosts/gemini-cli hame::host)
+add_stock_plugin(host hosts/opencode hame::host)
+add_stock_plugin(runner runners/local hame::process)
+
 add_stock_plugin(command commands/capture hame::compiler Threads::Threads CLI11::CLI11)
 add_stock_plugin(command commands/compile hame::compiler CLI11::CLI11)
 add_stock_plugin(command commands/package hame::archive hame::process CLI11::CLI11
                  nlohmann_json::nlohmann_json)
 add_stock_plugin(command commands/plugin hame::value CLI11::CLI11)
+add_stock_plugin(command commands/doctor hame::session Threads::Threads CLI11::CLI11)
+add_stock_plugin(command commands/harness hame::harness CLI11::CLI11)
+add_stock_plugin(command commands/harness-hook hame::session)
+add_stock_plugin(command commands/harness-run hame::session CLI11::CLI11)

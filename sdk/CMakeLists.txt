@@ -13,42 +13,26 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/lib ${block_headers}/hame SYMBOLIC)
 install(DIRECTORY lib/ DESTINATION include/hame FILES_MATCHING PATTERN *.hpp)
 
 function(add_block name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;PUBLIC;PRIVATE")
-  list(TRANSFORM ARG_SOURCES PREPEND lib/${name}/)
-  add_library(hame-${name} STATIC ${ARG_SOURCES})
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "PUBLIC;PRIVATE")
+  glob_folder(lib/${name} sources texts)
+  add_library(hame-${name} STATIC ${sources})
+  hame_embed(hame-${name} ${texts})
   add_library(hame::${name} ALIAS hame-${name})
   target_include_directories(hame-${name} PUBLIC ${block_headers})
   target_link_libraries(hame-${name} PUBLIC hame::sdk fmt::fmt ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
   install(TARGETS hame-${name} ARCHIVE DESTINATION lib/hame)
 endfunction()
 
-add_block(base
-  SOURCES digest.cpp file.cpp lines.cpp text.cpp
-  PRIVATE PkgConfig::libcrypto)
-add_block(value
-  SOURCES decimal.cpp json.cpp table.cpp
-  PUBLIC hame::base
-  PRIVATE simdjson::simdjson PkgConfig::libxxhash PkgConfig::re2)
-add_block(trace
-  SOURCES secrets.cpp shapes.cpp
-  PUBLIC hame::value
-  PRIVATE PkgConfig::re2)
-add_block(store
-  SOURCES database.cpp spool.cpp store.cpp writer.cpp
-  PUBLIC hame::trace
-  PRIVATE PkgConfig::sqlite3 Threads::Threads)
-hame_embed(hame-store lib/store/schema.sql)
-add_block(behavior
-  SOURCES expression.cpp expression_codec.cpp interpreter.cpp listing.cpp path.cpp procedure.cpp
-          procedure_reader.cpp procedure_writer.cpp replay.cpp
-  PUBLIC hame::value)
-add_block(archive
-  SOURCES package.cpp zip.cpp
-  PUBLIC hame::behavior
-  PRIVATE PkgConfig::libzip)
-add_block(compiler
-  SOURCES compiler.cpp
-  PUBLIC hame::store)
-add_block(process
-  SOURCES child.cpp
-  PUBLIC hame::base)
+add_block(base PRIVATE PkgConfig::libcrypto)
+add_block(value PUBLIC hame::base PRIVATE simdjson::simdjson PkgConfig::libxxhash PkgConfig::re2)
+add_block(document PUBLIC hame::base nlohmann_json::nlohmann_json PRIVATE PkgConfig::yaml-cpp)
+add_block(process PUBLIC hame::document)
+add_block(trace PUBLIC hame::value PRIVATE PkgConfig::re2)
+add_block(store PUBLIC hame::trace PRIVATE PkgConfig::sqlite3 Threads::Threads)
+add_block(behavior PUBLIC hame::value)
+add_block(archive PUBLIC hame::behavior PRIVATE PkgConfig::libzip)
+add_block(compiler PUBLIC hame::store)
+add_block(sandbox PUBLIC hame::process)
+add_block(host PUBLIC hame::document hame::value PRIVATE PkgConfig::re2)
+add_block(harness PUBLIC hame::host hame::process hame::trace)
+add_block(session PUBLIC hame::harness hame::sandbox)

@@ -46,10 +46,12 @@ GlobalOptions take_global_options(Words& words) {
 
 void print_help(Runtime& runtime) {
   fmt::print(
-      "Hame records what agents do, and compiles what they repeat.\n\n"
+      "Hame runs agents under a harness, records what they do, and compiles what they repeat.\n\n"
       "Usage: hame VERB [ARGUMENTS]\n\nVerbs (each has --help):\n");
   runtime.list("command", {nullptr, [](void*, const hame_plugin* plugin, const char*) {
-                             fmt::print("  {:<18}{}\n", plugin->name, plugin->summary);
+                             std::string words = plugin->name;
+                             std::ranges::replace(words, '-', ' ');
+                             fmt::print("  {:<18}{}\n", words, plugin->summary);
                            }});
   fmt::print(
       "\nOptions of every verb:\n"

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -13,6 +14,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 PROGRAM = BUILD / "bin/hame"
 TEST_PLUGINS = BUILD / "tests/plugins"
+PROBE = ROOT / "tests/data/probe"
+SHELL_TOOLS = "sh bash env cat touch sleep mkdir ls mv rm ln cp grep sed uname setsid bwrap"
 SHARED = Path(os.environ.get("HAME_SHARED", ROOT.parent / "shared"))
 
 
@@ -43,6 +46,19 @@ def entries_of(package):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
+def lines_of(path):
+    return [json.loads(line) for line in path.read_text().split("\n") if line]
+
+
+def files_under(folder, but=()):
+    """The bytes of each plain file, apart from those under the top-level names in `but`."""
+    return {
+        str(path.relative_to(folder)): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and not path.is_symlink() and path.relative_to(folder).parts[0] not in but
+    }
+
+
 class Hame:
     def __init__(self, folder):
         self.folder = folder
@@ -51,6 +67,13 @@ class Hame:
         (folder / "bin").mkdir()
         (folder / "bin/python3").symlink_to(os.path.realpath(sys.executable))
         self.env = {"HOME": str(folder), "HAME_HOME": str(self.home), "PATH": str(folder / "bin")}
+
+    def install(self, *programs):
+        """Makes a project folder, and puts what sessions need on this user's PATH."""
+        self.project = self.folder / "project"
+        self.project.mkdir(exist_ok=True)
+        for name in [*SHELL_TOOLS.split(), *programs]:
+            (self.folder / "bin" / name).symlink_to(shutil.which(name))
 
     def start(self, *words, program=PROGRAM, **options):
         return subprocess.Popen(

@@ -1,6 +1,7 @@
 // Any server that speaks OpenAI's chat completions.
 #include <fmt/format.h>
 
+#include <hame/base/environment.hpp>
 #include <hame/base/text.hpp>
 #include <hame/model.hpp>
 
@@ -10,8 +11,7 @@ namespace hame::openai {
 namespace {
 
 std::string environment(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return std::string(trim(value ? value : ""));
+  return std::string(trim(variable(name)));
 }
 
 double positive(Value config, const char* key, double otherwise) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include <hame/command.hpp>
 
@@ -23,6 +24,19 @@ inline void run_command_line(CLI::App& app, Arguments arguments) {
         unknown.empty() ? error.what() : "unknown argument '" + unknown.front() + "'";
     throw UsageError(cause + "; see `" + verb + " --help`");
   }
+}
+
+// Ends the help with the verbs under this one that are plugins of their own.
+inline void list_further_verbs(CLI::App& app, const Services& services) {
+  app.footer([&, prefix = app.get_name().substr(app.get_name().find(' ') + 1) + "-"] {
+    std::string lines;
+    for (const PluginInfo& verb : services.list("command")) {
+      if (verb.name.starts_with(prefix)) {
+        lines += fmt::format("  {:<28}{}\n", verb.name.substr(prefix.size()), verb.summary);
+      }
+    }
+    return lines.empty() ? "" : "More subcommands:\n" + lines;
+  });
 }
 
 inline void add_json_flag(CLI::App& app, bool& json) {

@@ -1,3 +1,4 @@
+#include <array>
 #include <cstring>
 
 #include <fmt/format.h>
@@ -49,6 +50,19 @@ void File::truncate(uint64_t size) {
   check(ftruncate(descriptor_, static_cast<off_t>(size)), "write");
 }
 
+void File::seek(uint64_t offset) {
+  check(lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET), "read");
+}
+
+std::string File::read_on(size_t most) {
+  std::string bytes;
+  std::array<char, 1 << 16> chunk;
+  while (const size_t count = read(chunk.data(), std::min(chunk.size(), most - bytes.size()))) {
+    bytes.append(chunk.data(), count);
+  }
+  return bytes;
+}
+
 void File::start_sync() {
   sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
@@ -61,15 +75,37 @@ void File::lock() {
   check(flock(descriptor_, LOCK_EX), "lock");
 }
 
+bool File::try_lock() {
+  return flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
+}
+
+bool File::is_locked_by_another() {
+  // Shared, so that two who ask at once do not mistake each other for the holder.
+  return flock(descriptor_, LOCK_SH | LOCK_NB) != 0 || flock(descriptor_, LOCK_UN) != 0;
+}
+
+void write_file(const fs::path& path, std::string_view bytes, mode_t mode) {
+  fs::create_directories(fs::absolute(path).parent_path());
+  File(path, O_WRONLY | O_CREAT | O_TRUNC, mode).write(bytes);
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  const fs::path relative = path.lexically_normal().lexically_relative(folder);
+  return !relative.empty() && *relative.begin() != "..";
+}
+
 std::string read_file(const fs::path& path, size_t most) {
+  return File(path).read_on(most);
+}
+
+std::string read_standard_input() {
+  return File("stdin", Adopted{dup(STDIN_FILENO)}).read_on();
+}
+
+std::string read_tail(const fs::path& path, size_t most) {
   File file(path);
-  std::string bytes;
-  std::string chunk(size_t{1} << 16, '\0');
-  while (const size_t count =
-             file.read(chunk.data(), std::min(chunk.size(), most - bytes.size()))) {
-    bytes.append(chunk, 0, count);
-  }
-  return bytes;
+  file.seek(file.size() - std::min<uint64_t>(file.size(), most));
+  return file.read_on(most);
 }
 
 void replace_file(const fs::path& path, std::string_view bytes, mode_t mode) {

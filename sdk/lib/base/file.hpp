@@ -12,21 +12,32 @@ namespace hame {
 
 namespace fs = std::filesystem;
 
+struct Adopted {
+  int descriptor;
+};
+
 class File {
  public:
   // `flags` and `mode` are those of open(2).
   explicit File(fs::path path, int flags = O_RDONLY, mode_t mode = 0600);
+  // Takes over a descriptor that is open. `path` is only for messages.
+  File(fs::path path, Adopted open) : path_(std::move(path)), descriptor_(open.descriptor) {}
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   ~File();
 
   const fs::path& path() const { return path_; }
+  int descriptor() const { return descriptor_; }
   uint64_t size() const;
 
   // Returns 0 only at the end.
   size_t read(char* into, size_t most);
   void write(std::string_view bytes);
   void truncate(uint64_t size);
+  void seek(uint64_t offset);
+
+  // At most `most` bytes, from where the last read ended.
+  std::string read_on(size_t most = SIZE_MAX);
 
   // Lets the disk start on what was written, so that `sync` has less to wait for.
   void start_sync();
@@ -34,6 +45,8 @@ class File {
 
   // Waits until no other process holds it. It is released with the file.
   void lock();
+  bool try_lock();
+  bool is_locked_by_another();
 
  private:
   template <class Result>
@@ -45,6 +58,17 @@ class File {
 
 // At most `most` bytes from the start of a file.
 std::string read_file(const fs::path& path, size_t most = SIZE_MAX);
+
+std::string read_standard_input();
+
+// At most `most` bytes from the end of a file.
+std::string read_tail(const fs::path& path, size_t most);
+
+// For a file that a crash may cost: it does not wait for the disk. Makes the file's folder.
+void write_file(const fs::path& path, std::string_view bytes, mode_t mode = 0666);
+
+// Whether `path` is `folder` or under it, going by their spelling.
+bool is_within(const fs::path& path, const fs::path& folder);
 
 // Afterwards, even after a crash, the file holds either all of `bytes` or what it held before.
 void replace_file(const fs::path& path, std::string_view bytes, mode_t mode = 0600);

@@ -54,6 +54,34 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return pieces(text, [&](char c) { return separators.find(c) != std::string_view::npos; });
 }
 
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    lines.push_back(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0)));
+  }
+  return lines;
+}
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string out;
+  for (size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+    out.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return out.append(text);
+}
+
+std::string shell_quoted(std::string_view text) {
+  const auto is_plain = [](char c) {
+    return is_word_character(c) || std::string_view("/._-+:,@").find(c) != std::string_view::npos;
+  };
+  return !text.empty() && std::ranges::all_of(text, is_plain)
+             ? std::string(text)
+             : "'" + replaced(text, "'", R"('\'')") + "'";
+}
+
 std::vector<std::string> words_of(std::string_view text) {
   std::vector<std::string> words;
   for (const std::string_view word : pieces(text, std::not_fn(is_word_character))) {

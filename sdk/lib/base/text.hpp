@@ -2,6 +2,7 @@
 // counts as a letter.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,12 +22,26 @@ inline bool is_word_character(char c) {
   return is_digit(c) || is_upper(c) || is_lower(c) || static_cast<unsigned char>(c) >= 0x80;
 }
 
+template <class Texts>
+bool contains(const Texts& texts, std::string_view wanted) {
+  return std::find(std::begin(texts), std::end(texts), wanted) != std::end(texts);
+}
+
 std::string lower(std::string_view text);
 std::string_view trim(std::string_view text, std::string_view unwanted = " \t\r\n");
 std::string_view without_bom(std::string_view text);
 
 // The non-empty pieces between any of the `separators`.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+// Every line, blank ones too, without its line end.
+std::vector<std::string_view> lines_of(std::string_view text);
+
+// With every `from` turned into `to`.
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
+
+// As one word of a shell command.
+std::string shell_quoted(std::string_view text);
 
 // The runs of letters and digits, in lower case.
 std::vector<std::string> words_of(std::string_view text);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <csignal>
@@ -7,12 +8,12 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <hame/process/child.hpp>
+#include <hame/process/spawn.hpp>
 
 namespace hame {
 using namespace std::chrono_literals;
@@ -24,20 +25,13 @@ Child::Child(const Services& services, const std::vector<std::string>& command)
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw Error(fmt::format("cannot start {}: {}", command.front(), std::strerror(errno)));
   }
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], channel);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  const auto words = abi::c_strings(command);
-  const int failure = posix_spawnp(&pid_, words[0], &actions, nullptr,
-                                   const_cast<char* const*>(words.data()), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  if (failure != 0) {
-    close(ends[0]);
-    throw Error(fmt::format("cannot start {}: {}; install it, or put it on PATH", command.front(),
-                            std::strerror(failure)));
+  try {
+    pid_ = spawn({command}, {{ends[1], channel}, {STDERR_FILENO, STDOUT_FILENO}}, false);
+  } catch (const Error&) {
+    std::ranges::for_each(ends, close);
+    throw;
   }
+  close(ends[1]);
   socket_ = ends[0];
 }
 

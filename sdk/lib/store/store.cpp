@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <hame/base/environment.hpp>
 #include <hame/store/store.hpp>
 
 namespace hame {
@@ -12,9 +13,9 @@ constexpr const char* schema =
     ;
 
 fs::path make_root(const Services& services) {
-  const char* moved = std::getenv("JDSL_HARNESS_HOME");
+  const std::string moved = variable("JDSL_HARNESS_HOME");
   // A folder of its own, so that a jdsl store can share the parent.
-  fs::path root = fs::path(moved && *moved ? moved : services.home()) / "hame-store";
+  fs::path root = fs::path(moved.empty() ? services.home() : moved) / "hame-store";
   std::error_code failure;
   if (fs::create_directories(root, failure)) {
     fs::permissions(root, fs::perms::owner_all, failure);

@@ -61,6 +61,25 @@ std::string any_of(const std::vector<std::string>& patterns) {
   return fmt::format("(?:{})", fmt::join(patterns, ")|(?:"));
 }
 
+std::string any_shape() {
+  return any_of({key_shapes.begin(), key_shapes.end()});
+}
+
+std::vector<std::string> built_in_patterns() {
+  return {
+      fmt::format(R"((?:^|[^A-Za-z0-9]|\\[nrt])({}))", any_shape()),
+      fmt::format(R"((?s){}.*?(?:-----END [A-Z ]*-----|$))", private_key_start),
+      bearer,
+      url_password,
+      R"((?i)authorization["']?: *["']?(?:basic|token) +([A-Za-z0-9._~+/=-]{8,}))",
+      // An assignment in a command, a URL or a config file. After a colon, prose must not match.
+      fmt::format(
+          R"re((?i)(?:{}|\btoken)(?:["']? *[:=] *(?:"([^"\s]{{4,}})"|'([^'\s]{{4,}})')|)re"
+          R"re(=([^\s"'&;,$]{{4,}})|: *([^\s"',;]*[0-9][^\s"',;]{{5,}}|[^\s"',;]{{5,}}[0-9][^\s"',;]*)))re",
+          secret_name),
+  };
+}
+
 std::string replace_all(std::string_view text, std::string_view secret,
                         std::string_view placeholder) {
   const auto next = [&] {
@@ -97,6 +116,22 @@ Value redact_scalar(Value scalar, const Secrets& secrets) {
 
 }  // namespace
 
+bool looks_like_credential(std::string_view name, std::string_view text) {
+  if (text.size() < word_length) {
+    return false;
+  }
+  static const RE2 known(any_of(built_in_patterns()));
+  static const RE2 secret_setting(
+      fmt::format("(?i).*(?:{}|token)|.*[_-](?:key|pwd|pat)", secret_name));
+  static const RE2 harmless("(?i)[/~.].*|true|false|none|null");
+  static const RE2 shell_variable(R"(\$\w+)");
+  std::string literal(text);
+  RE2::GlobalReplace(&literal, shell_variable, " ");
+  return RE2::PartialMatch(literal, known) ||
+         (!name.empty() && RE2::FullMatch(name, secret_setting) &&
+          !RE2::FullMatch(text, harmless));
+}
+
 RedactionRules RedactionRules::from_config(std::string_view config_json) {
   const ValueTable table;
   const Value section = table.parse(config_json)["capture"]["redact"];
@@ -123,19 +158,7 @@ RedactionRules RedactionRules::from_config(std::string_view config_json) {
 }
 
 Redactor::Redactor(const RedactionRules& rules, std::string key) : key_(std::move(key)) {
-  const std::string shapes = any_of({key_shapes.begin(), key_shapes.end()});
-  std::vector<std::string> patterns{
-      fmt::format(R"((?:^|[^A-Za-z0-9]|\\[nrt])({}))", shapes),
-      fmt::format(R"((?s){}.*?(?:-----END [A-Z ]*-----|$))", private_key_start),
-      bearer,
-      url_password,
-      R"((?i)authorization["']?: *["']?(?:basic|token) +([A-Za-z0-9._~+/=-]{8,}))",
-      // An assignment in a command, a URL or a config file. After a colon, prose must not match.
-      fmt::format(
-          R"re((?i)(?:{}|\btoken)(?:["']? *[:=] *(?:"([^"\s]{{4,}})"|'([^'\s]{{4,}})')|)re"
-          R"re(=([^\s"'&;,$]{{4,}})|: *([^\s"',;]*[0-9][^\s"',;]{{5,}}|[^\s"',;]{{5,}}[0-9][^\s"',;]*)))re",
-          secret_name),
-  };
+  std::vector<std::string> patterns = built_in_patterns();
   patterns.insert(patterns.end(), rules.patterns.begin(), rules.patterns.end());
   std::ranges::transform(patterns, std::back_inserter(patterns_), compile);
   any_pattern_ = compile(any_of(patterns));
@@ -153,7 +176,7 @@ Redactor::Redactor(const RedactionRules& rules, std::string key) : key_(std::mov
   }
   if (rules.patterns.empty() && rules.keys.empty() && rules.paths.empty()) {
     any_hint_ = compile(
-        any_of({shapes, private_key_start, bearer, url_password,
+        any_of({any_shape(), private_key_start, bearer, url_password,
                 fmt::format(R"((?i)(?:{}|token|pwd)[\\"']* *[:=])", secret_name), R"(\\\\u00)"}));
   }
 }

@@ -12,6 +12,9 @@ class RE2;
 
 namespace hame {
 
+// For text that a person wrote where a secret must not go. `name` is its setting's, or "".
+bool looks_like_credential(std::string_view name, std::string_view text);
+
 // What the user's config adds to the built-in rules.
 struct RedactionRules {
   std::vector<std::string> patterns;  // RE2; with groups, only what they match is secret

@@ -1,0 +1,27 @@
+/* A host adapter knows one agent CLI. It reads what it must, and starts and writes nothing.
+ * docs/plugins.md has the JSON shapes. Every function may be called on any thread. */
+#ifndef HAME_ABI_HOST_H
+#define HAME_ABI_HOST_H
+
+#include <hame/abi/services.h>
+
+#define HAME_HOST_INTERFACE "host/1"
+
+typedef struct hame_host {
+  /* Its program, where the user's settings and logins are, and what it supports. */
+  int (*describe)(hame_sink facts, hame_sink error);
+
+  /* The files and the command line of one run of a session. */
+  int (*stage)(hame_text request, hame_sink plan, hame_sink error);
+
+  /* What a run that has ended came to: its answer, its usage, and its failure if any. */
+  int (*read_run)(hame_text run, hame_sink outcome, hame_sink error);
+
+  /* One hook payload of the host, as an array of payloads in the shape that harnesses use. */
+  int (*read_hook)(hame_text payload, hame_sink payloads, hame_sink error);
+
+  /* What to print so that the host, which sent `payload`, acts on `decision`. */
+  int (*answer_hook)(hame_text payload, hame_text decision, hame_sink answer, hame_sink error);
+} hame_host;
+
+#endif

@@ -1,0 +1,22 @@
+// Gemini CLI.
+#pragma once
+
+#include <hame/host.hpp>
+#include <hame/host/dialect.hpp>
+
+namespace hame {
+
+struct GeminiCli {
+  static HostFacts describe();
+  static HostPlan stage(const HostRequest& request);
+  static HostOutcome read_run(const HostRun& run);
+  static std::vector<Value> read_hook(Value payload);
+  static Value answer_hook(Value payload, const HookDecision& decision);
+
+  static Dialect dialect();
+
+  // Its events, each with the event of a harness that it serves.
+  static Dialect::Names events();
+};
+
+}  // namespace hame

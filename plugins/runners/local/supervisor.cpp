@@ -1,0 +1,128 @@
+#include "supervisor.hpp"
+
+#include <csignal>
+#include <fstream>
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <hame/base/clock.hpp>
+#include <hame/base/text.hpp>
+#include <hame/process/spawn.hpp>
+
+namespace hame {
+namespace {
+
+// How long a job has between SIGTERM and SIGKILL.
+constexpr double grace_seconds = 2;
+
+// The signal that came within a moment, or -1.
+int next_signal() {
+  constexpr timespec moment{0, 20'000'000};
+  sigset_t awaited;
+  sigemptyset(&awaited);
+  sigaddset(&awaited, SIGCHLD);
+  sigaddset(&awaited, SIGTERM);
+  return sigtimedwait(&awaited, nullptr, &moment);
+}
+
+void kill_children() {
+  const std::string self = std::to_string(getpid());
+  for (const auto& entry : fs::directory_iterator("/proc")) {
+    const std::string name = entry.path().filename();
+    if (!is_digit(name.front())) {
+      continue;
+    }
+    // "PID (NAME) STATE PARENT ...", where NAME may hold anything.
+    std::string stat;
+    std::getline(std::ifstream(entry.path() / "stat"), stat, '\0');
+    const auto fields = split(std::string_view(stat).substr(stat.rfind(')') + 1), " ");
+    if (fields.size() > 1 && fields[1] == self) {
+      kill(std::stoi(name), SIGKILL);
+    }
+  }
+}
+
+class ProcessTree {
+ public:
+  explicit ProcessTree(pid_t root) : root_(root) {}
+
+  const std::optional<int>& exit_code() const { return exit_code_; }
+
+  // Collects the processes that have ended. False once none is left.
+  bool reap() {
+    int status = 0;
+    pid_t ended = 0;
+    while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
+      if (ended == root_) {
+        exit_code_ = exit_code_of(status);
+      }
+    }
+    return ended == 0;
+  }
+
+  void end() {
+    if (!exit_code_) {
+      kill(-root_, SIGTERM);
+      for (const Stopwatch grace; reap() && !exit_code_ && grace.seconds() < grace_seconds;) {
+        next_signal();
+      }
+    }
+    // Each round, the children of those killed become ours.
+    while (reap()) {
+      kill(-root_, SIGKILL);
+      kill_children();
+      next_signal();
+    }
+  }
+
+ private:
+  pid_t root_;
+  std::optional<int> exit_code_;
+};
+
+pid_t start(const Job& job) {
+  constexpr int writing = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
+  File errors(job.errors, writing);
+  try {
+    const File input(job.input);
+    const File output(job.output, writing);
+    return spawn({job.command, job.environment, job.directory},
+                 {{input.descriptor(), 0}, {output.descriptor(), 1}, {errors.descriptor(), 2}},
+                 true);
+  } catch (const Error& error) {
+    errors.write(std::string(error.what()) + "\n");
+    return 0;
+  }
+}
+
+}  // namespace
+
+JobStatus supervise(const Job& job, pid_t owner) {
+  constexpr int not_started = 127;
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const Stopwatch watch;
+  const pid_t root = start(job);
+  if (root == 0) {
+    return {JobState::exited, not_started};
+  }
+  ProcessTree tree(root);
+  JobState state = JobState::running;
+  while (state == JobState::running) {
+    const int signal = next_signal();
+    tree.reap();
+    if (tree.exit_code()) {
+      state = JobState::exited;
+    } else if (signal == SIGTERM || (!job.detached && getppid() != owner)) {
+      state = JobState::cancelled;
+    } else if (job.seconds > 0 && watch.seconds() >= job.seconds) {
+      state = JobState::timed_out;
+    }
+  }
+  const double seconds = watch.seconds();
+  tree.end();
+  return {state, tree.exit_code().value_or(0), seconds};
+}
+
+}  // namespace hame

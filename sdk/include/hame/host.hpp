@@ -1,0 +1,98 @@
+// A host adapter is a class with
+//
+//   HostFacts describe();
+//   HostPlan stage(const HostRequest&);
+//   HostOutcome read_run(const HostRun&);
+//
+// and `HAME_HOST(Class, "name", "summary");`. It derives from HostAdapter, and replaces the hook
+// functions there if its host's hooks have another shape than a harness's. Callers use `Host`.
+// Both link hame::host.
+#pragma once
+
+#include <hame/abi/host.h>
+#include <hame/codec.hpp>
+#include <hame/host_types.hpp>
+#include <hame/plugin.hpp>
+#include <hame/services.hpp>
+#include <hame/value/json.hpp>
+#include <hame/value/table.hpp>
+
+namespace hame {
+
+struct HostAdapter {
+  static std::vector<Value> read_hook(Value payload) { return {payload}; }
+  static Value answer_hook(Value payload, const HookDecision& decision);
+};
+
+class Host {
+ public:
+  // Main thread.
+  Host(const Services& services, const std::string& name)
+      : table_(&services.find<hame_host>("host", name, HAME_HOST_INTERFACE)) {}
+
+  HostFacts describe() const { return abi::from_wire<HostFacts>(abi::reply_of(table_->describe)); }
+
+  HostPlan stage(const HostRequest& request) const {
+    return abi::from_wire<HostPlan>(ask(table_->stage, abi::to_wire(request)));
+  }
+
+  HostOutcome read_run(const HostRun& run) const {
+    return abi::from_wire<HostOutcome>(ask(table_->read_run, abi::to_wire(run)));
+  }
+
+  // An array of payloads.
+  Value read_hook(Values values, const std::string& payload) const {
+    return values.parse(ask(table_->read_hook, payload));
+  }
+
+  std::string answer_hook(const std::string& payload, const HookDecision& decision) const {
+    return ask(table_->answer_hook, payload, abi::to_wire(decision));
+  }
+
+ private:
+  template <class Function, class... Texts>
+  static std::string ask(Function function, const Texts&... texts) {
+    return abi::reply_of([&](hame_sink reply, hame_sink error) {
+      return function(abi::borrow(texts)..., reply, error);
+    });
+  }
+
+  const hame_host* table_;
+};
+
+namespace abi {
+
+template <class Adapter>
+inline constexpr hame_host host_table{
+    [](hame_sink facts, hame_sink error) {
+      return guarded(error, [&] { write(facts, to_wire(Adapter{}.describe())); });
+    },
+    [](hame_text request, hame_sink plan, hame_sink error) {
+      return guarded(error, [&] {
+        write(plan, to_wire(Adapter{}.stage(from_wire<HostRequest>(view(request)))));
+      });
+    },
+    [](hame_text run, hame_sink outcome, hame_sink error) {
+      return guarded(error, [&] {
+        write(outcome, to_wire(Adapter{}.read_run(from_wire<HostRun>(view(run)))));
+      });
+    },
+    [](hame_text payload, hame_sink payloads, hame_sink error) {
+      return guarded(error, [&] {
+        const ValueTable table;
+        write(payloads, to_json(table.array(Adapter{}.read_hook(table.parse(view(payload))))));
+      });
+    },
+    [](hame_text payload, hame_text decision, hame_sink answer, hame_sink error) {
+      return guarded(error, [&] {
+        const ValueTable table;
+        write(answer, to_json(Adapter{}.answer_hook(table.parse(view(payload)),
+                                                    from_wire<HookDecision>(view(decision)))));
+      });
+    }};
+
+}  // namespace abi
+}  // namespace hame
+
+#define HAME_HOST(Class, name, summary) \
+  HAME_PLUGIN("host", name, summary, HAME_HOST_INTERFACE, &::hame::abi::host_table<Class>)

@@ -1,0 +1,47 @@
+#include <yaml-cpp/yaml.h>
+
+#include <hame/document/node.hpp>
+
+namespace hame {
+namespace {
+
+// Aliases can make a small file stand for a huge or endless tree.
+constexpr size_t most_nodes = 100'000;
+
+Node convert(const YAML::Node& yaml, size_t depth, size_t& count) {
+  Node node{Node::Type::null, yaml.Mark().line + 1};
+  if (depth > most_document_depth || ++count > most_nodes) {
+    throw SyntaxError(node.line, "it is nested too deep, or its aliases expand too far");
+  }
+  if (yaml.IsScalar()) {
+    node.type = Node::Type::scalar;
+    node.text = yaml.Scalar();
+    node.quoted = yaml.Tag() == "!";
+  } else if (yaml.IsSequence()) {
+    node.type = Node::Type::list;
+    for (const YAML::Node& item : yaml) {
+      node.children.push_back(convert(item, depth + 1, count));
+    }
+  } else if (yaml.IsMap()) {
+    node.type = Node::Type::map;
+    for (const auto& member : yaml) {
+      Node& child = node.children.emplace_back(convert(member.second, depth + 1, count));
+      child.key = member.first.Scalar();
+      child.line = member.first.Mark().line + 1;
+    }
+  }
+  return node;
+}
+
+}  // namespace
+
+Node parse_yaml(const std::string& text) {
+  try {
+    size_t count = 0;
+    return convert(YAML::Load(text), 0, count);
+  } catch (const YAML::Exception& error) {
+    throw SyntaxError(error.mark.line + 1, error.msg);
+  }
+}
+
+}  // namespace hame

@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include <hame/base/text.hpp>
+#include <hame/error.hpp>
+#include <hame/harness/needs.hpp>
+
+namespace hame {
+namespace {
+
+// Takes one value off the front of `rest`, up to the end of the line on which it ends.
+std::optional<std::string> take_value(std::string_view& rest) {
+  rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
+  if (!rest.starts_with('"') && !rest.starts_with('\'')) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    const size_t comment =
+        line.starts_with("# ") ? 0 : std::min(line.find(" #"), line.find("\t#"));
+    return std::string(trim(line.substr(0, comment)));
+  }
+  const char quote = rest.front();
+  std::string value;
+  for (size_t i = 1; i < rest.size(); ++i) {
+    if (rest[i] == quote) {
+      rest.remove_prefix(i);
+      return value;
+    }
+    const std::string_view pair = rest.substr(i, 2);
+    const bool is_escape = quote == '"' && (pair == "\\n" || pair == "\\\"" || pair == "\\\\");
+    i += is_escape ? 1 : 0;
+    value += is_escape && rest[i] == 'n' ? '\n' : rest[i];
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Variables variables_with_dotenv() {
+  const fs::path path = fs::absolute(".env");
+  const std::string text =
+      fs::is_regular_file(path) ? replaced(without_bom(read_file(path)), "\r\n", "\n") : "";
+  Variables variables;
+  for (std::string_view rest = text; !rest.empty();
+       rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1)) {
+    const std::string_view line = trim(rest.substr(0, rest.find('\n')));
+    if (line.empty() || line.starts_with('#')) {
+      continue;
+    }
+    const auto words = split(line.substr(0, line.find('=')), " \t");
+    std::optional<std::string> value;
+    if (line.find('=') != std::string_view::npos && !words.empty() &&
+        words.size() == (words.front() == "export" ? 2 : 1) &&
+        words.back().find('\0') == std::string_view::npos) {
+      rest.remove_prefix(rest.find('=') + 1);
+      value = take_value(rest);
+    }
+    if (!value) {
+      throw Error(
+          fmt::format("{}:{}: write NAME=value, with any quote closed, and save it as UTF-8",
+                      path.string(), 1 + std::count(text.data(), line.data(), '\n')));
+    }
+    variables[std::string(words.back())] = *value;
+    if (rest.empty()) {
+      break;
+    }
+  }
+  for (const auto& [name, value] : current_variables()) {
+    if (!value.empty()) {
+      variables[name] = value;
+    }
+  }
+  return variables;
+}
+
+}  // namespace hame

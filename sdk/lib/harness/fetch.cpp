@@ -1,0 +1,77 @@
+#include <fmt/format.h>
+
+#include <hame/base/text.hpp>
+#include <hame/harness/fetch.hpp>
+#include <hame/process/spawn.hpp>
+
+namespace hame {
+namespace {
+
+class Git {
+ public:
+  Git(const GitReference& reference, const fs::path& repository) : reference_(reference) {
+    // Inside a git hook, these would point git at another repository.
+    for (const char* name : {"GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"}) {
+      environment_.erase(name);
+    }
+    environment_["GIT_DIR"] = repository;
+  }
+
+  ProgramResult attempt(std::vector<std::string> words) const {
+    // The files must have the same bytes, and so the same hash, for every user.
+    words.insert(words.begin(), {"git", "-c", "core.autocrlf=false", "-c", "core.eol=lf", "-c",
+                                 "core.hooksPath=/dev/null"});
+    return run_program({words, environment_});
+  }
+
+  std::string run(const std::vector<std::string>& words, std::string_view fix) const {
+    const ProgramResult result = attempt(words);
+    if (result.exit_code != 0) {
+      const auto said = split(result.err, "\n");
+      throw Error(fmt::format(
+          "cannot fetch {}: {}; {}", reference_.text(),
+          said.empty() ? "git failed" : printable(replaced(said.front(), reference_.url, "it")),
+          fix));
+    }
+    return std::string(trim(result.out));
+  }
+
+ private:
+  const GitReference& reference_;
+  Variables environment_ = current_variables();
+};
+
+}  // namespace
+
+FetchedHarness fetch_revision(const GitReference& reference, const fs::path& repository,
+                              const fs::path& checkout) {
+  constexpr std::string_view check_access =
+      "check the address and the revision, and that `git ls-remote` can read the repository";
+  constexpr std::string_view check_disk = "check the store's disk";
+  const Git git(reference, repository);
+  git.run({"init", "--quiet", "--bare", "--template="}, check_disk);
+  const std::string wanted = reference.revision.empty() ? "HEAD" : reference.revision;
+  const std::vector<std::string> shallow{"fetch", "--quiet",     "--depth=1",
+                                         "--",    reference.url, wanted};
+  const bool may_be_commit = wanted.size() >= 4 && lower(wanted).find_first_not_of(
+                                                       "0123456789abcdef") == std::string::npos;
+  std::string revision = "FETCH_HEAD";
+  if (!may_be_commit) {
+    git.run(shallow, check_access);
+  } else if (git.attempt(shallow).exit_code != 0) {
+    // No server looks up a short commit id, and some look up none.
+    git.run({"fetch", "--quiet", "--tags", "--", reference.url, "refs/heads/*:refs/heads/*"},
+            check_access);
+    revision = wanted;
+  }
+  FetchedHarness fetched{reference.text(),
+                         git.run({"rev-parse", "--verify", revision + "^{commit}"}, check_access)};
+  const bool is_tag = revision == "FETCH_HEAD" &&
+                      read_file(repository / "FETCH_HEAD").find("\ttag '") != std::string::npos;
+  fetched.moves = !is_tag && !(may_be_commit && fetched.commit.starts_with(lower(wanted)));
+  fs::create_directories(checkout);
+  git.run({"--work-tree", checkout, "read-tree", "--reset", "-u", fetched.commit}, check_disk);
+  return fetched;
+}
+
+}  // namespace hame

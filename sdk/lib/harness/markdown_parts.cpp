@@ -1,0 +1,105 @@
+// Skills and delegates.
+#include <fmt/format.h>
+
+#include <hame/base/text.hpp>
+#include <hame/harness/front_matter.hpp>
+#include <hame/harness/parts.hpp>
+
+namespace hame {
+namespace {
+
+constexpr size_t longest_name = 64;
+constexpr size_t longest_description = 1024;
+
+// Nothing unless it has a description, without which most hosts pass a file over.
+std::optional<FrontMatter> read_front_matter(const SourceFile& file) {
+  const auto text = file.text();
+  if (!text) {
+    return std::nullopt;
+  }
+  auto matter = FrontMatter::of(*text);
+  if (!matter) {
+    file.fail(1,
+              "the front matter is missing; start with `name:` and `description:` lines, "
+              "between two lines of `---`");
+    return std::nullopt;
+  }
+  for (const int line : matter->broken_lines) {
+    file.warn(line, "this field is not valid YAML, and was read as plain text; put it in quotes");
+  }
+  if (const Node& description = (*matter)["description"]; trim(description.text).empty()) {
+    file.fail(description.line, "`description` is missing; say there when to use this");
+  }
+  for (const std::string_view reference : {root_reference, {"${CLAUDE_PLUGIN_ROOT}"}}) {
+    matter->body = replaced(matter->body, reference, file.root().native());
+  }
+  return matter;
+}
+
+std::string cut_to_characters(std::string_view text, size_t most) {
+  size_t count = 0;
+  const auto is_past_limit = [&](unsigned char c) { return (c & 0xc0) != 0x80 && ++count > most; };
+  return {text.begin(), std::ranges::find_if(text, is_past_limit)};
+}
+
+}  // namespace
+
+bool is_plain_name(std::string_view name) {
+  return !name.empty() && name.size() <= longest_name && name.front() != '-' &&
+         std::ranges::all_of(name, [](char c) { return is_lower(c) || is_digit(c) || c == '-'; });
+}
+
+Skill read_skill(const SourceFile& file, const std::string& name) {
+  auto matter = read_front_matter(file);
+  if (!matter) {
+    return {};
+  }
+  if (const Node& own = (*matter)["name"]; own.text != name) {
+    file.warn(own.line, fmt::format("`name` is not the folder's, so sessions get the skill as "
+                                    "`{0}`; write `name: {0}`",
+                                    name));
+  } else if (!is_plain_name(name)) {
+    file.warn(own.line, "a skill's name should be at most 64 lower-case letters, digits and `-`");
+  }
+  const Node written = (*matter)["description"];
+  const std::string description = cut_to_characters(trim(written.text), longest_description);
+  if (description != trim(written.text)) {
+    file.warn(written.line, "sessions get only the first 1,024 characters of a description");
+  }
+  matter->set("name", name);
+  matter->set("description", description);
+  return {description, matter->text()};
+}
+
+Delegate read_delegate(const SourceFile& file, const std::string& name) {
+  const auto matter = read_front_matter(file);
+  if (!matter) {
+    return {name};
+  }
+  if (const Node& own = (*matter)["name"]; own.text != name) {
+    file.fail(own.line, fmt::format("`name` must be the file's; write `name: {}`", name));
+  } else if (!is_plain_name(replaced(name, "_", "-"))) {
+    file.fail(own.line, "a delegate's name must be lower-case letters, digits, `-` and `_`");
+  }
+  if (trim(matter->body).empty()) {
+    file.fail(1, "the delegate has no prompt; write it below the front matter");
+  }
+  Delegate delegate{name,
+                    std::string(trim((*matter)["description"].text)),
+                    matter->body,
+                    {},
+                    (*matter)["model"].text};
+  const Node& tools = (*matter)["tools"];
+  for (const std::string_view tool : split(tools.text, ",")) {
+    delegate.tools.emplace_back(trim(tool));
+  }
+  for (const Node& tool : tools.children) {
+    delegate.tools.push_back(tool.text);
+  }
+  if (contains(delegate.tools, "*")) {
+    delegate.tools.clear();
+  }
+  return delegate;
+}
+
+}  // namespace hame

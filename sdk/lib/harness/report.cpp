@@ -1,0 +1,47 @@
+#include <fmt/format.h>
+
+#include <hame/base/text.hpp>
+#include <hame/error.hpp>
+#include <hame/harness/report.hpp>
+
+namespace hame {
+
+std::string report_line(const Finding& finding) {
+  return printable(fmt::format("  {}   {}:{}: {}", finding.fails ? "fail" : "warn", finding.file,
+                               finding.line, finding.message));
+}
+
+std::string report_line(const Need& need) {
+  return printable(
+      fmt::format("  needs  {}: {}  [{}]", need.what, need.fix, fmt::join(need.modules, ", ")));
+}
+
+std::string describe(const HarnessIdentity& identity) {
+  return printable(fmt::format("{} {} ({:.12}) from {}", identity.name, identity.version,
+                               identity.hash, identity.source));
+}
+
+std::vector<Need> expect_ready(const Harness& harness, const std::vector<std::string>& modules) {
+  std::string lines;
+  for (const Finding& finding : harness.findings) {
+    lines += finding.fails ? "\n" + report_line(finding) : "";
+  }
+  if (!lines.empty()) {
+    throw Error(fmt::format("the harness {} fails its check:{}", harness.identity.source, lines));
+  }
+  std::vector<Need> others;
+  for (const Need& need : unmet_needs(harness)) {
+    if (std::ranges::find_first_of(need.modules, modules) == need.modules.end()) {
+      others.push_back(need);
+    } else {
+      lines += "\n" + report_line(need);
+    }
+  }
+  if (!lines.empty()) {
+    throw Error(fmt::format("this machine lacks what the harness {} needs:{}",
+                            harness.identity.name, lines));
+  }
+  return others;
+}
+
+}  // namespace hame

@@ -1,0 +1,42 @@
+// What adapters share in staging a session.
+#pragma once
+
+#include <hame/base/environment.hpp>
+#include <hame/document/json.hpp>
+#include <hame/host_types.hpp>
+
+namespace hame {
+
+// A server in the form that every host can hold: all that it needs is in whole variables of the
+// host's environment. Hosts differ in whether they fill in templates, set a directory, or take a
+// `$` in an argument literally, so a script does those things.
+struct MountedServer {
+  std::string name;
+  std::string script;  // "" for an HTTP server
+  std::string url;
+  Variables variables;  // for each variable of the script, or each header, the host's variable
+
+  // `variables`, with each of the host's variables between `before` and `after`.
+  Json references(std::string_view before, std::string_view after) const;
+};
+
+// Adds the scripts and the variables to `plan`.
+std::vector<MountedServer> mount_servers(const HostRequest& request, HostPlan& plan);
+
+// {EVENT: [{"hooks": [{"type": "command", ...}]}]}, which several hosts read.
+Json hook_entry(const std::string& command, int timeout);
+Json hook_settings(const HostRequest& request);
+
+// Markdown with front matter. A null field is left out.
+std::string with_front_matter(const Json& fields, const std::string& body);
+
+// A user's settings file, in which comments and trailing commas are allowed; {} if there is none.
+Json read_settings(const fs::path& path);
+
+// Adds `flag value` unless the value is empty.
+void add_option(HostPlan& plan, const std::string& flag, const std::string& value);
+
+// Adds the words of the option `args`, with which users reach any flag of their host.
+void add_user_arguments(const HostRequest& request, HostPlan& plan);
+
+}  // namespace hame

@@ -1,0 +1,54 @@
+#include <algorithm>
+
+#include <re2/re2.h>
+
+#include <hame/base/lines.hpp>
+#include <hame/host/stream.hpp>
+#include <hame/value/table.hpp>
+
+namespace hame {
+
+void for_each_record(const fs::path& path, const std::function<void(Value)>& visit) {
+  ValueTable table;
+  LineReader lines(path);
+  while (const auto line = lines.next()) {
+    if (const Value record = table.try_parse(*line); record.is_object()) {
+      visit(record);
+    }
+    table.clear();
+  }
+}
+
+int64_t whole_number(Value value) {
+  constexpr double most = 1e15;
+  return value.is_number() ? static_cast<int64_t>(std::clamp(value.number(), -most, most)) : 0;
+}
+
+std::string string_of(Value value) {
+  return value.is_string() ? value.str() : "";
+}
+
+Usage since(Usage total, const Usage& earlier) {
+  return total.tokens() < earlier.tokens() ? total : total.add(earlier, -1);
+}
+
+Failure api_failure(int64_t status, const std::string& message) {
+  if (status == 0) {
+    RE2::PartialMatch(message, R"re((?i)(?:status|code|error)"?:? *\(?([45]\d\d)\b)re", &status);
+  }
+  const auto says = [&](const char* pattern) { return RE2::PartialMatch(message, pattern); };
+  if (status == 429 || says(R"((?i)(usage|rate|weekly|session).limit|hit your limit|quota)")) {
+    return {Cause::limit, message};
+  }
+  if (status == 401 || status == 403 ||
+      says(R"((?i)\b(log|sign)(ged|ed)? ?in\b|api.key|(refresh|access|oauth).token)")) {
+    return {Cause::login, message};
+  }
+  return {Cause::api, message};
+}
+
+Failure unfinished() {
+  return {Cause::crash, "the host ended before the session did"};
+}
+
+}  // namespace hame

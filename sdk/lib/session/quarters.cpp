@@ -1,0 +1,77 @@
+#include <hame/session/quarters.hpp>
+
+namespace hame {
+namespace {
+
+constexpr int lock_flags = O_RDWR | O_CREAT;
+
+fs::path make_parent(const Services& services) {
+  const fs::path parent = fs::path(services.home()) / "sessions";
+  fs::create_directories(parent);
+  fs::permissions(parent, fs::perms::owner_all);
+  return fs::canonical(parent);
+}
+
+SharedLogin login_in(const fs::path& root) {
+  return {UntrustedFolder(root / "home"), root / "logins.json"};
+}
+
+// Agents leave folders that even their owner cannot empty, as Go's module cache is.
+void remove_tree(const fs::path& path) {
+  if (fs::is_directory(fs::symlink_status(path))) {
+    fs::permissions(path, fs::perms::owner_all, fs::perm_options::add);
+    for (const auto& entry : fs::directory_iterator(path)) {
+      remove_tree(entry);
+    }
+  }
+  fs::remove(path);
+}
+
+// Its `session` is a link to the session's records.
+void tidy(const fs::path& root) {
+  if (fs::exists(root / "run")) {
+    login_in(root).settle();
+    remove_tree(root / "run");
+  }
+  if (!fs::exists(root / "session/session.json")) {
+    remove_tree(root);
+  }
+}
+
+}  // namespace
+
+Quarters::Quarters(const Services& services, const std::string& id, const fs::path& session_folder)
+    : services_(services),
+      root_(make_parent(services) / id),
+      home_(root_ / "home"),
+      login_(login_in(root_)) {
+  File all(root_.parent_path());
+  all.lock();
+  for (const auto& other : fs::directory_iterator(root_.parent_path())) {
+    try {
+      if (File(other.path() / "lock", lock_flags).try_lock()) {
+        tidy(other);
+      }
+    } catch (const std::runtime_error& error) {
+      services.log(std::string("warning: cannot tidy up after an earlier session: ") +
+                   error.what());
+    }
+  }
+  fs::create_directories(home_.root());
+  lock_.emplace(root_ / "lock", lock_flags).lock();
+  fs::create_directories(temporary());
+  fs::remove(root_ / "session");
+  fs::create_symlink(session_folder, root_ / "session");
+  login_ = login_in(root_);
+}
+
+Quarters::~Quarters() {
+  try {
+    login_.settle();
+    remove_tree(scratch());
+  } catch (const std::exception& error) {
+    services_.log(error.what());
+  }
+}
+
+}  // namespace hame

@@ -1,0 +1,191 @@
+#include <hame/base/text.hpp>
+#include <hame/harness/needs.hpp>
+#include <hame/host/references.hpp>
+#include <hame/session/surroundings.hpp>
+#include <hame/value/settings.hpp>
+
+namespace hame {
+namespace {
+
+// In the user's home.
+constexpr std::array secret_paths = {".ssh",
+                                     ".gnupg",
+                                     ".aws",
+                                     ".azure",
+                                     ".kube",
+                                     ".docker",
+                                     ".kaggle",
+                                     ".config/kaggle",
+                                     ".config/gcloud",
+                                     ".config/gh",
+                                     ".netrc",
+                                     ".npmrc",
+                                     ".pypirc",
+                                     ".git-credentials",
+                                     ".config/git/credentials",
+                                     ".env",
+                                     ".mozilla",
+                                     ".password-store",
+                                     ".config/google-chrome",
+                                     ".config/chromium",
+                                     ".local/share/keyrings",
+                                     ".cache/huggingface/token",
+                                     ".cargo/credentials.toml"};
+
+// So that toolchains work with another HOME.
+constexpr std::array shared_paths = {".gitconfig", ".local/lib", ".rustup", ".config/pip",
+                                     ".condarc"};
+
+// These lead back to the user's home, or to a service that acts as the user.
+constexpr std::array dropped_variables = {"XDG_CONFIG_HOME",
+                                          "XDG_DATA_HOME",
+                                          "XDG_STATE_HOME",
+                                          "XDG_CACHE_HOME",
+                                          "XDG_RUNTIME_DIR",
+                                          "SSH_AUTH_SOCK",
+                                          "GPG_AGENT_INFO",
+                                          "DBUS_SESSION_BUS_ADDRESS",
+                                          "TMUX",
+                                          "DISPLAY",
+                                          "WAYLAND_DISPLAY",
+                                          "JDSL_CAPTURE_TOKEN",
+                                          "OLDPWD"};
+
+void set_variables(const Agent& agent, const SessionSpec& spec, const Settings& settings,
+                   Surroundings& around) {
+  Variables& environment = around.environment;
+  for (const char* name : dropped_variables) {
+    environment.erase(name);
+  }
+  const std::vector<std::string>& own_keys = agent.host.facts.keys;
+  std::vector<std::string> secret_names = own_keys;
+  for (const KnownHost& other : agent.other_hosts) {
+    for (const std::string& key : other.facts.keys) {
+      secret_names.push_back(key);
+      if (!contains(own_keys, key) && !contains(own_keys, "*")) {
+        environment.erase(key);
+      }
+    }
+  }
+  std::vector<std::string> wanted = settings.texts("variables");
+  for (const std::string& server : spec.harness.modules.at(spec.module).servers) {
+    for (const auto& [name, required] : variables_of(spec.harness.servers.at(server))) {
+      if (!is_session_variable(name) && name != "PATH") {
+        wanted.push_back(name);
+      }
+    }
+  }
+  Variables known = wanted.empty() ? Variables() : variables_with_dotenv();
+  for (const std::string& name : wanted) {
+    environment[name] = known[name];
+    secret_names.push_back(name);
+  }
+  for (const std::string& name : secret_names) {
+    if (environment.contains(name)) {
+      around.secrets[name] = environment[name];
+    }
+  }
+}
+
+void protect(std::vector<SandboxRule>& rules, const fs::path& path) {
+  rules.insert(rules.end(), {{Access::locked, path}, {Access::hidden, path}});
+}
+
+void add_protections(const Services& services, const Agent& agent, const SessionSpec& spec,
+                     std::vector<SandboxRule>& rules) {
+  protect(rules, services.home());
+  protect(rules, user_home() / ".ssh");
+  if (const std::string store = variable("JDSL_HARNESS_HOME"); !store.empty()) {
+    protect(rules, fs::absolute(store));
+  }
+  for (const char* path : secret_paths) {
+    rules.push_back({Access::hidden, user_home() / path});
+  }
+  for (const fs::path& file : {fs::absolute(".env"), spec.directory / ".env"}) {
+    if (fs::is_regular_file(file)) {  // a folder of that name is a Python environment
+      rules.push_back({Access::hidden, file});
+    }
+  }
+  for (const KnownHost& other : agent.other_hosts) {
+    for (const std::string& path : other.facts.settings) {
+      protect(rules, path);
+    }
+  }
+  for (const std::string& path : agent.host.facts.settings) {
+    rules.push_back({Access::locked, path});
+  }
+  rules.push_back({Access::locked, folder_from("XDG_CONFIG_HOME", ".config") / "hame"});
+  // What is written to the last two would run at the user's next git command.
+  for (const char* name : {".kapso", ".git/hooks", ".git/config"}) {
+    if (std::error_code absent; fs::exists(spec.directory / name, absent)) {
+      rules.push_back({Access::locked, spec.directory / name});
+    }
+  }
+}
+
+void share(const fs::path& path, const Quarters& quarters, std::vector<SandboxRule>& rules) {
+  if (!fs::exists(path)) {
+    return;
+  }
+  rules.push_back({Access::read, path});
+  if (const fs::path home = typed_path("~"); path != home && is_within(path, home)) {
+    fs::create_symlink(path, quarters.home().clear(path.lexically_relative(home)));
+  }
+}
+
+}  // namespace
+
+Surroundings make_surroundings(const Services& services, const Agent& agent,
+                               const SessionSpec& spec, const Quarters& quarters) {
+  const Settings settings(services, "sandbox");
+  settings.allow_only({"write", "share", "hide", "variables"});
+  const fs::path home = quarters.home().root();
+  Surroundings around{.environment = current_variables(), .rules = spec.rules};
+  set_variables(agent, spec, settings, around);
+  for (const auto& [name, value] : Variables{{"HOME", home},
+                                             {"PWD", spec.directory},
+                                             {"TMPDIR", quarters.temporary()},
+                                             {"HAME_HOME", services.home()},
+                                             {"HAME_MODULE", spec.module},
+                                             {"HAME_SESSION", spec.folder / "session.json"},
+                                             {"HAME_OUTPUT", spec.output},
+                                             {"KAPSO_HARNESS_ROOT", spec.harness.root},
+                                             {"PLUGIN_ROOT", spec.harness.root},
+                                             {"PLUGIN_DATA", home / "data"},
+                                             {"CLAUDE_PROJECT_DIR", spec.directory}}) {
+    around.environment[name] = value;
+  }
+  quarters.home().write("data/.keep", "");
+  // A login shell, which some hosts use, would lose the user's PATH.
+  quarters.home().write(".profile", "PATH=" + shell_quoted(variable("PATH")) + "\n");
+
+  std::vector<SandboxRule>& rules = around.rules;
+  add_protections(services, agent, spec, rules);
+  for (const char* path : shared_paths) {
+    share(typed_path("~") / path, quarters, rules);
+  }
+  for (const std::string& path : settings.texts("share")) {
+    share(typed_path(path), quarters, rules);
+  }
+  for (const std::string& path : settings.texts("hide")) {
+    rules.push_back({Access::hidden, typed_path(path)});
+  }
+  around.other_folders = {spec.output.parent_path(), quarters.temporary()};
+  for (const std::string& path : settings.texts("write")) {
+    around.other_folders.push_back(typed_path(path));
+  }
+  for (const std::string& path : around.other_folders) {
+    rules.push_back({Access::write, path});
+  }
+  rules.insert(rules.end(), {{Access::write, spec.directory},
+                             {Access::write, home},
+                             {Access::read, spec.folder},
+                             {Access::read, agent.host.plugin}});
+  if (!spec.harness.root.empty()) {
+    rules.push_back({Access::read, spec.harness.root});
+    around.other_folders.push_back(spec.harness.root);
+  }
+  return around;
+}
+
+}  // namespace hame

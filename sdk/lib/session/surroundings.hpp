@@ -1,0 +1,20 @@
+// What a session can see and change of the user's machine, and the variables that it gets.
+#pragma once
+
+#include <hame/session/quarters.hpp>
+#include <hame/session/session.hpp>
+
+namespace hame {
+
+struct Surroundings {
+  Variables environment;
+  Variables secrets;  // those of `environment` that must not be written anywhere
+  std::vector<SandboxRule> rules;
+  std::vector<std::string> other_folders;  // writable or readable, beside the session's directory
+};
+
+// Reads the config's `sandbox`, and links what is shared into the session's home.
+Surroundings make_surroundings(const Services& services, const Agent& agent,
+                               const SessionSpec& spec, const Quarters& quarters);
+
+}  // namespace hame
