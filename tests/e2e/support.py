@@ -1,5 +1,6 @@
 """Drives the built `hame` program as a user would, in a home of its own."""
 
+import contextlib
 import hashlib
 import json
 import os
@@ -7,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import time
 import zipfile
 from pathlib import Path
 
@@ -15,7 +17,7 @@ BUILD = ROOT / "build"
 PROGRAM = BUILD / "bin/hame"
 TEST_PLUGINS = BUILD / "tests/plugins"
 PROBE = ROOT / "tests/data/probe"
-SHELL_TOOLS = "sh bash env cat touch sleep mkdir ls mv rm ln cp grep sed uname setsid bwrap"
+SHELL_TOOLS = "sh bash env cat touch sleep mkdir ls mv rm ln cp grep sed tee id uname setsid bwrap"
 SHARED = Path(os.environ.get("HAME_SHARED", ROOT.parent / "shared"))
 
 
@@ -50,12 +52,21 @@ def lines_of(path):
     return [json.loads(line) for line in path.read_text().split("\n") if line]
 
 
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+
+
 def files_under(folder, but=()):
     """The bytes of each plain file, apart from those under the top-level names in `but`."""
     return {
         str(path.relative_to(folder)): path.read_bytes()
         for path in folder.rglob("*")
-        if path.is_file() and not path.is_symlink() and path.relative_to(folder).parts[0] not in but
+        if path.is_file()
+        and not path.is_symlink()
+        and path.relative_to(folder).parts[0] not in but
     }
 
 
@@ -74,6 +85,15 @@ class Hame:
         self.project.mkdir(exist_ok=True)
         for name in [*SHELL_TOOLS.split(), *programs]:
             (self.folder / "bin" / name).symlink_to(shutil.which(name))
+
+    def processes(self):
+        """The command lines of this user's processes, which all have its PATH."""
+        found = []
+        for process in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if self.env["PATH"].encode() in (process / "environ").read_bytes():
+                    found.append((process / "cmdline").read_text().replace("\0", " "))
+        return found
 
     def start(self, *words, program=PROGRAM, **options):
         return subprocess.Popen(

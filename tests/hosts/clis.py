@@ -64,7 +64,9 @@ class Codex(ClaudeCode):
         return Call("exec_command", {"cmd": command})
 
     def write(self, path, text):
-        return Call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch")
+        return Call(
+            "apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch"
+        )
 
     def edit(self, path, old, new):
         patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch"
@@ -81,7 +83,10 @@ class Codex(ClaudeCode):
             agent = re.findall(r"agent_id\W+([0-9a-f-]{36})", heard)[-1]
             return Call("wait_agent", {"targets": [agent], "timeout_ms": 30000}, "multi_agent_v1")
 
-        return [Call("spawn_agent", {"agent_type": name, "message": prompt}, "multi_agent_v1"), wait]
+        return [
+            Call("spawn_agent", {"agent_type": name, "message": prompt}, "multi_agent_v1"),
+            wait,
+        ]
 
 
 class GeminiCli(ClaudeCode):

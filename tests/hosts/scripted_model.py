@@ -156,7 +156,9 @@ class Handler(BaseHTTPRequestHandler):
 @dataclass
 class ScriptedModel:
     scripts: dict = field(default_factory=dict)  # cues start with CUE_; a last step repeats
-    pages: dict = field(default_factory=dict)  # other paths, each with a function of body and headers
+    pages: dict = field(
+        default_factory=dict
+    )  # other paths, each with a function of body and headers
     requests: list = field(default_factory=list)
 
     def __enter__(self):

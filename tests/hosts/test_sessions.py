@@ -3,18 +3,22 @@
 import json
 import runpy
 import shutil
+from pathlib import Path
 
 import pytest
 from scripted_model import CACHED, READ, WRITTEN
-from support import PROBE, files_under, lines_of
+from support import PROBE, files_under, lines_of, wait_until
 
 SECRET = "planted-8c1f0e77b2"
 
 
-def run(hame, cli, prompt, *flags, harness=PROBE, code=0):
+def words(hame, cli, prompt, harness=PROBE):
     hame.write(".env", f"PROBE_SECRET={SECRET}\n")
-    words = ["harness", "run", harness, "--host", cli.name, "--dir", hame.project, prompt]
-    return hame.json(*words, *flags, code=code)
+    return ["harness", "run", harness, "--host", cli.name, "--dir", hame.project, prompt]
+
+
+def run(hame, cli, prompt, *flags, harness=PROBE, code=0):
+    return hame.json(*words(hame, cli, prompt, harness), *flags, code=code)
 
 
 def test_every_part_of_a_harness_works(hame, cli, model):
@@ -121,3 +125,19 @@ def test_an_http_server_gets_its_header_and_an_endless_stop_hook_ends(hame, cli,
     assert f"MARK-ECHO ping {SECRET[::-1]} k" in model.heard("CUE_MAIN")[-1]
     for path, content in files_under(hame.folder, but=(".env",)).items():
         assert SECRET.encode() not in content, path
+
+
+def test_a_session_that_is_cut_off_leaves_nothing_and_can_be_resumed(hame, cli, model):
+    busy = cli.shell("setsid sleep 600 & touch busy; sleep 600")
+    model.scripts = {"CUE_MAIN": [cli.shell("ls"), busy], "CUE_AGAIN": ["Resumed."]}
+    process = hame.start(*words(hame, cli, "CUE_MAIN"), "--json")
+    wait_until((hame.project / "busy").exists)
+    process.terminate()
+    first = json.loads(process.communicate()[0])
+    assert first["failure"]["cause"] == "cancelled"
+    assert hame.processes() == []
+    assert run(hame, cli, "CUE_AGAIN", "--resume", first["name"])["answer"] == "Resumed."
+    assert "CUE_MAIN" in model.heard("CUE_AGAIN")[0]
+    runs = json.loads(Path(first["folder"], "session.json").read_text())["runs"]
+    counted = sum(each["usage"]["cache_read_tokens"] for each in runs) / CACHED
+    assert len(model.requests) - counted in (0, 1), "only the request in hand may go uncounted"

@@ -114,16 +114,6 @@ class Importer {
       }
       write_markdown(file, to / "SKILL.md", name);
     }
-    // Hosts pass over what has no SKILL.md. In a harness it would be a broken skill.
-    std::error_code none;
-    for (const auto& entry : fs::directory_iterator(folder_ / "skills", none)) {
-      if (const std::string name = entry.path().filename();
-          entry.is_directory() && !contains(parts_.skills, name) && !name.starts_with('.')) {
-        fs::create_directories(folder_ / "unused");
-        fs::rename(entry, folder_ / "unused" / name);
-        notes_.push_back(fmt::format("Moved skills/{0} to unused/{0}: it has no SKILL.md.", name));
-      }
-    }
   }
 
   void take_commands() {

@@ -7,13 +7,14 @@
 namespace hame {
 namespace {
 
-// A result's `usage` leaves delegates out; its `modelUsage` has them, and earlier runs too.
-Usage total_usage(Value result) {
-  Usage total{.usd = result["total_cost_usd"].number()};
-  for (const Value model : result["modelUsage"].items()) {
+// A result's `usage` leaves delegates out, and its totals may hold earlier runs.
+Usage usage_since_last(Value result) {
+  const Value models = result["model_usage_since_last_result"];
+  Usage total{.usd = 0};
+  for (const Value model : (models ? models : result["modelUsage"]).items()) {
     total.add({whole_number(model["inputTokens"]), whole_number(model["outputTokens"]),
                whole_number(model["cacheReadInputTokens"]),
-               whole_number(model["cacheCreationInputTokens"])});
+               whole_number(model["cacheCreationInputTokens"]), model["costUSD"].number()});
   }
   return total;
 }
@@ -60,7 +61,7 @@ HostOutcome ClaudeCode::read_run(const HostRun& run) {
     } else if (type == "result") {
       outcome.failure = failure_in(record);
       outcome.answer = outcome.failure ? "" : string_of(record["result"]);
-      outcome.usage = since(total_usage(record), run.earlier);
+      outcome.usage.add(usage_since_last(record));
       since_result.clear();
     }
   });

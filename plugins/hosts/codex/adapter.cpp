@@ -20,13 +20,9 @@ struct Transcripts {
 // The stream counts no delegate, and nothing at all if the turn fails or is cut off.
 Transcripts read_transcripts(const fs::path& folder) {
   Transcripts found;
-  std::error_code absent;
-  for (const auto& entry : fs::recursive_directory_iterator(folder, absent)) {
-    if (!fs::is_regular_file(entry.symlink_status()) || entry.path().extension() != ".jsonl") {
-      continue;
-    }
+  for (const fs::path& file : transcripts_under(folder)) {
     Usage thread;
-    for_each_record(entry.path(), [&](Value record) {
+    for_each_record(file, [&](Value record) {
       if (const Value total = record["payload"]["info"]["total_token_usage"]; total.is_object()) {
         thread = usage_from(total);
       }

@@ -15,6 +15,26 @@ Failure failure_from(Value error, int exit_code) {
   return api_failure(status >= 400 ? status : 0, message);
 }
 
+// A message is written again each time that it changes.
+Usage usage_in_transcripts(const fs::path& folder) {
+  std::map<std::string, Usage> messages;
+  for (const fs::path& file : transcripts_under(folder)) {
+    for_each_record(file, [&](Value message) {
+      if (const Value tokens = message["tokens"]; tokens.is_object()) {
+        const int64_t cached = whole_number(tokens["cached"]);
+        messages[message["id"].str()] = {
+            whole_number(tokens["input"]) - cached,
+            whole_number(tokens["output"]) + whole_number(tokens["thoughts"]), cached};
+      }
+    });
+  }
+  Usage total;
+  for (const auto& [id, usage] : messages) {
+    total.add(usage);
+  }
+  return total;
+}
+
 }  // namespace
 
 HostOutcome GeminiCli::read_run(const HostRun& run) {
@@ -34,7 +54,9 @@ HostOutcome GeminiCli::read_run(const HostRun& run) {
       stopped = Failure{Cause::loop, record["message"].str()};
     } else if (type == "result") {
       const Value stats = record["stats"];
-      outcome.usage = {whole_number(stats["input"]), whole_number(stats["output_tokens"]),
+      // Only the total has the tokens of thinking, which are billed as output.
+      outcome.usage = {whole_number(stats["input"]),
+                       whole_number(stats["total_tokens"]) - whole_number(stats["input_tokens"]),
                        whole_number(stats["cached"])};
       outcome.failure = record["status"].text() == "success"
                             ? stopped
@@ -42,6 +64,9 @@ HostOutcome GeminiCli::read_run(const HostRun& run) {
     }
     in_answer = is_answer;
   });
+  if (outcome.usage.tokens() == 0) {  // as after a run that was cut off
+    outcome.usage = since(usage_in_transcripts(fs::path(run.home) / ".gemini/tmp"), run.earlier);
+  }
   if (run.exit_code == no_login) {
     outcome.failure = Failure{Cause::login, "run `gemini` once to log in, or set GEMINI_API_KEY"};
   }

@@ -6,7 +6,6 @@
 
 #include <nlohmann/json.hpp>
 
-
 template <class Held>
 struct nlohmann::adl_serializer<std::optional<Held>> {
   static void to_json(json& out, const std::optional<Held>& value) {

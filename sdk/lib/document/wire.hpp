@@ -14,6 +14,6 @@ Struct hame::abi::from_wire(std::string_view json) {
   return Json::parse(json).get<Struct>();
 }
 
-#define HAME_WIRE_STRUCT(Struct) \
+#define HAME_WIRE_STRUCT(Struct)                    \
   template std::string abi::to_wire(const Struct&); \
   template Struct abi::from_wire<Struct>(std::string_view);

@@ -24,16 +24,19 @@ class Git {
     return run_program({words, environment_});
   }
 
-  std::string run(const std::vector<std::string>& words, std::string_view fix) const {
-    const ProgramResult result = attempt(words);
+  std::string expect(const ProgramResult& result, std::string_view fix) const {
     if (result.exit_code != 0) {
       const auto said = split(result.err, "\n");
-      throw Error(fmt::format(
-          "cannot fetch {}: {}; {}", reference_.text(),
-          said.empty() ? "git failed" : printable(replaced(said.front(), reference_.url, "it")),
-          fix));
+      const std::string cause =
+          said.empty() ? "git failed" : replaced(said.front(), reference_.url, "it");
+      throw Error(
+          fmt::format("cannot fetch {}: {}; {}", reference_.text(), printable(cause), fix));
     }
     return std::string(trim(result.out));
+  }
+
+  std::string run(const std::vector<std::string>& words, std::string_view fix) const {
+    return expect(attempt(words), fix);
   }
 
  private:
@@ -51,14 +54,17 @@ FetchedHarness fetch_revision(const GitReference& reference, const fs::path& rep
   const Git git(reference, repository);
   git.run({"init", "--quiet", "--bare", "--template="}, check_disk);
   const std::string wanted = reference.revision.empty() ? "HEAD" : reference.revision;
-  const std::vector<std::string> shallow{"fetch", "--quiet",     "--depth=1",
-                                         "--",    reference.url, wanted};
   const bool may_be_commit = wanted.size() >= 4 && lower(wanted).find_first_not_of(
                                                        "0123456789abcdef") == std::string::npos;
   std::string revision = "FETCH_HEAD";
-  if (!may_be_commit) {
-    git.run(shallow, check_access);
-  } else if (git.attempt(shallow).exit_code != 0) {
+  ProgramResult result =
+      git.attempt({"fetch", "--quiet", "--depth=1", "--", reference.url, wanted});
+  if (result.exit_code != 0 && result.err.find("shallow") != std::string::npos) {
+    result = git.attempt({"fetch", "--quiet", "--", reference.url, wanted});  // a plain web server
+  }
+  if (result.exit_code == 0 || !may_be_commit) {
+    git.expect(result, check_access);
+  } else {
     // No server looks up a short commit id, and some look up none.
     git.run({"fetch", "--quiet", "--tags", "--", reference.url, "refs/heads/*:refs/heads/*"},
             check_access);

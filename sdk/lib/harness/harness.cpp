@@ -11,7 +11,7 @@ SourceFile file_of(Harness& harness, const std::string& name) {
 }
 
 // Folders if `extension` is "", and else the files that have it.
-std::vector<fs::path> entries_of(const Harness& harness, const char* folder,
+std::vector<fs::path> entries_of(const Harness& harness, const fs::path& folder,
                                  std::string_view extension) {
   std::vector<fs::path> names;
   std::error_code absent;
@@ -28,6 +28,12 @@ std::vector<fs::path> entries_of(const Harness& harness, const char* folder,
   }
   std::ranges::sort(names);
   return names;
+}
+
+// In any letter case. A folder without its part's file holds what the other parts share.
+bool has_file(const Harness& harness, const fs::path& folder, const fs::path& name) {
+  return std::ranges::any_of(entries_of(harness, folder, name.extension().native()),
+                             [&](const fs::path& found) { return lower(found.native()) == name; });
 }
 
 void read_pages(Harness& harness, size_t warning_lines) {
@@ -63,14 +69,15 @@ void read_pages(Harness& harness, size_t warning_lines) {
 
 void read_parts(Harness& harness) {
   for (const fs::path& name : entries_of(harness, "skills", "")) {
-    harness.skills[name] = read_skill(file_of(harness, "skills" / name / "SKILL.md"), name);
+    if (has_file(harness, "skills" / name, "skill.md")) {
+      harness.skills[name] = read_skill(file_of(harness, "skills" / name / "SKILL.md"), name);
+    }
   }
   for (const fs::path& name : entries_of(harness, "agents", ".md")) {
     harness.delegates[name.stem()] = read_delegate(file_of(harness, "agents" / name), name.stem());
   }
   for (const fs::path& name : entries_of(harness, "hooks", "")) {
-    // A folder with no JSON in it holds what the hooks share.
-    if (!entries_of(harness, ("hooks" / name).c_str(), ".json").empty()) {
+    if (has_file(harness, "hooks" / name, "hook.json")) {
       harness.hooks[name] = read_hooks(file_of(harness, "hooks" / name / "hook.json"), name);
     }
   }

@@ -79,7 +79,7 @@ Harness HarnessStore::open(const std::string& reference) const {
   }
   if (const auto git = as_git(reference)) {
     if (!fs::exists(entry_for(*git))) {
-      fetch(*git);
+      fetch(*git, false);
     }
     return read_harness(entry_for(*git) / files_name, git->text(), page_warning_lines_);
   }
@@ -125,7 +125,7 @@ std::pair<FetchedHarness, FetchedHarness> HarnessStore::update(
   const GitReference git = expect_fetched(reference, "update");
   const FetchedHarness before = read_record(entry_for(git));
   if (before.moves) {
-    fetch(git);
+    fetch(git, true);
   }
   return {before, read_record(entry_for(git))};
 }
@@ -163,8 +163,11 @@ GitReference HarnessStore::expect_fetched(const std::string& reference,
   return *git;
 }
 
-void HarnessStore::fetch(const GitReference& reference) const {
+void HarnessStore::fetch(const GitReference& reference, bool again) const {
   const StoreLock lock(root_);
+  if (!again && fs::exists(entry_for(reference))) {
+    return;  // another process had the lock first
+  }
   services_.log("Fetching " + reference.text());
   const fs::path checkout = lock.scratch / "checkout";
   const FetchedHarness fetched = fetch_revision(reference, lock.scratch / "git", checkout);

@@ -31,7 +31,7 @@ class HarnessStore {
  private:
   fs::path entry_for(const GitReference& reference) const;
   GitReference expect_fetched(const std::string& reference, std::string_view verb) const;
-  void fetch(const GitReference& reference) const;
+  void fetch(const GitReference& reference, bool again) const;
 
   Services services_;
   fs::path root_;

@@ -98,6 +98,9 @@ void add_protections(const Services& services, const Agent& agent, const Session
   if (const std::string store = variable("JDSL_HARNESS_HOME"); !store.empty()) {
     protect(rules, fs::absolute(store));
   }
+  if (const std::string socket = variable("SSH_AUTH_SOCK"); !socket.empty()) {
+    rules.push_back({Access::hidden, fs::absolute(socket)});
+  }
   for (const char* path : secret_paths) {
     rules.push_back({Access::hidden, user_home() / path});
   }
