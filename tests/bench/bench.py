@@ -1,4 +1,4 @@
-"""Times Hame against Python's parse of the same log. Exits 1 if a goal is missed."""
+"""Times Hame against its goals. Exits 1 if one is missed."""
 
 import argparse
 import json
@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import logs
+import sessions
 
 READ_ONLY = "get_*,find_*,list_*"
 
@@ -89,11 +90,28 @@ class Bench:
                 goal = 0.5 if steps == 2000 else None
                 self.report(f"{steps} steps, {shape}", total_seconds(costs), "s", goal)
 
+    def median_ms(self, *words: str, times: int = 50) -> float:
+        return 1000 * statistics.median(
+            self.run(str(self.folder), *words).seconds for _ in range(times)
+        )
+
+    def harnesses(self) -> None:
+        print("Harnesses (median of 50)")
+        for skills in (15, 150):
+            harness = str(sessions.write_harness(self.folder / f"harness-{skills}", skills))
+            check = self.median_ms("harness", "check", harness)
+            self.report(f"check, {skills} skills", check, "ms", 15 if skills == 15 else None)
+            for host in sessions.HOSTS:
+                words = sessions.run_words(self.folder, harness, host)
+                staging = self.median_ms(*words, "--unconfined") - check
+                goal = 20 if skills == 15 else None
+                self.report(f"  a session beyond that, {host}", staging, "ms", goal)
+            self.report("  all of it, confined", self.median_ms(*words), "ms")
+
     def start_up(self) -> None:
         print("Start-up (median of 100)")
         for words, goal in ((["--version"], 5), (["capture", "list"], None)):
-            times = [self.run(str(self.folder), *words).seconds for _ in range(100)]
-            self.report("hame " + " ".join(words), 1000 * statistics.median(times), "ms", goal)
+            self.report("hame " + " ".join(words), self.median_ms(*words, times=100), "ms", goal)
 
 
 def total_seconds(costs: list[Cost]) -> float:
@@ -113,13 +131,19 @@ def main() -> int:
     parser.add_argument("--hame", required=True)
     parser.add_argument("--episodes", type=int, default=20000, help="the goals are for 20000")
     parser.add_argument("--traces", type=Path, help="also time copies of this generic JSONL log")
+    parts = ["start", "harness", "compile"]
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
     count = options.episodes
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options.hame, Path(folder))
-        bench.start_up()
-        bench.long_episodes()
-        bench.large_log(f"{count} generated episodes", logs.shop_lines(count), count == 20000)
+        if "start" in options.only:
+            bench.start_up()
+        if "harness" in options.only:
+            bench.harnesses()
+        if "compile" in options.only:
+            bench.long_episodes()
+            bench.large_log(f"{count} generated episodes", logs.shop_lines(count), count == 20000)
         if options.traces:
             copies = logs.disguised_lines(options.traces, count)
             bench.large_log(f"{count} episodes from {options.traces.name}", copies, count == 20000)

@@ -136,6 +136,15 @@ def test_a_servers_arguments_stay_text(hame, host):
     ).read_text() == f"""{[*odd, "a' $b", "'$x" + chr(34) + " a' $b"]}\n"""
 
 
+def test_a_key_in_dotenv_is_used_only_where_there_is_no_login(hame, host):
+    names = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "OPENCODE_API_KEY"]
+    hame.write(".env", "".join(f"{name}=x\n" for name in names))
+    for expected in (1, 0):
+        play(hame, host, "env | grep -c _API_KEY > keys; cat $done")
+        assert int((hame.project / "keys").read_text()) == expected
+        hame.write(LOGINS[host], "{}")
+
+
 def test_another_hosts_key_is_not_passed_on(hame, host):
     keys = {
         "claude-code": "ANTHROPIC_API_KEY",

@@ -13,6 +13,8 @@ UNREADABLE = [
     ".aws/credentials",
     ".env",
     "project/.env",
+    "project/apps/web/.env.local",
+    "h/.env",
     "holdout/answers",
     "project/held/answers",
     "home/hame-store/key",

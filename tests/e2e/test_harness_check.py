@@ -88,6 +88,8 @@ FAILURES = [
     (HOOK, hook("Stop", "true", timeout="5"), 10, "number of seconds"),
     (HOOK, hook("Stop", 'sh "${PLUGIN_ROOT}"/absent.sh; true'), 9, "/absent.sh is not there"),
     (HOOK, hook("Stop", "cat ${PLUGIN_ROOT}/../bin/*"), 9, "leaves the harness"),
+    (HOOK, hook("Stop", "$CLAUDE_PLUGIN_ROOT/absent.sh"), 9, "is not there"),
+    (YAML, MANIFEST.replace("A demo.", "A: demo"), 4, "in quotes"),
     (HOOK, hook("Stop", f"notify --key {KEY}"), 9, "literal credential"),
 ]
 
@@ -132,6 +134,7 @@ def test_what_only_looks_wrong_passes(hame, name, content):
         ),
         ({"instructions/coding.md": "Text"}, "instructions/coding.md:1", "no session gets"),
         ({"instructions/setup.md": b"a\ncaf\xe9"}, "instructions/setup.md:2", "not UTF-8"),
+        ({HOOK: hook("Stop", f"cat {HOOK}")}, f"{HOOK}:9", "session's directory"),
         ({HOOK: hook("Stop", "${PLUGIN_ROOT}/harness.yaml")}, f"{HOOK}:9", "not executable"),
     ],
 )

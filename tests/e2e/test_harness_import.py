@@ -24,6 +24,11 @@ from support import files_under
         ("name: greet\ndescription: Greets.\nargument-hint: [who] [how]", "Greets.", True),
         ("name: Greeting Helper\ndescription: Greets.", "Greets.", True),
         ("description: Greets.", "Greets.", True),
+        (
+            "description: Greets.\n<example>\nuser: hi\nname: greet",
+            "Greets. <example> user: hi",
+            True,
+        ),
         ("name: greet\ndescription: " + "é" * 1100, "é" * 1024, True),
     ],
     ids=lambda value: f"{value!r:.50}",
@@ -60,6 +65,9 @@ def test_a_claude_code_plugin_becomes_a_harness_that_runs(hame):
     hooks = json.loads(hook("SessionStart", 'sh "${CLAUDE_PLUGIN_ROOT}/scripts/start.sh"'))
     hooks["hooks"]["Notification"] = hooks["hooks"]["SessionStart"]
     hooks["hooks"]["Stop"] = [{"hooks": [{"type": "prompt", "prompt": "Is it done?"}]}]
+    only_push = {"type": "command", "command": "exit 2", "if": "Bash(git push*)"}
+    with_words = {"type": "command", "command": "cat", "args": ["${CLAUDE_PLUGIN_ROOT}/a b"]}
+    hooks["hooks"]["UserPromptSubmit"] = [{"hooks": [only_push, with_words]}]
     inline = {"old": {"type": "sse", "url": "https://example.com"}}
     manifest = {"name": "My.Tools", "description": 'Has: "all"', "agents": "./more/Second One.md"}
     plugin = write_plugin(
@@ -71,6 +79,8 @@ def test_a_claude_code_plugin_becomes_a_harness_that_runs(hame):
             ),
             ".env": "KEY=private",
             "a.sh": "",
+            "a b": "From the words",
+            "skills/greet/examples/demo/SKILL.md": SKILL,
             "scripts/start.sh": 'cat "$CLAUDE_PLUGIN_ROOT/skills/common/note.txt"',
             "hooks/hooks.json": json.dumps(hooks),
             "skills/greet/SKILL.md": SKILL,
@@ -84,14 +94,20 @@ def test_a_claude_code_plugin_becomes_a_harness_that_runs(hame):
     before = files_under(plugin)
     report = hame.json("harness", "import", plugin)
     assert (report["name"], report["description"]) == ("my-tools", 'Has: "all"')
-    assert [report[kind] for kind in ("skills", "agents", "servers", "hooks")] == [3, 2, 1, 1]
+    assert [report[kind] for kind in ("skills", "agents", "servers", "hooks")] == [3, 2, 1, 2]
     assert report["findings"] == []
     notes = "\n".join(report["notes"])
-    assert all(left in notes for left in ("Notification", "Stop", "`old`", ".env"))
+    assert all(left in notes for left in ("Notification", "Stop", "`old`", "`if`"))
     assert files_under(plugin) == before
     assert not (hame.folder / "my-tools/.env").exists()
     prompt = run_command(hame, "cat", harness="my-tools")["answer"]
-    parts = ("`bare`: Does a bare thing", "`commit`: Commits.", "`second-one`", "From the hook")
+    parts = (
+        "`bare`: Does a bare thing",
+        "`git-commit`: Commits.",
+        "`second-one`",
+        "From the hook",
+        "From the words",
+    )
     assert all(part in prompt for part in parts)
     assert "already there" in hame.refusal("harness", "import", plugin)
 

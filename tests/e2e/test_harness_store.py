@@ -93,6 +93,9 @@ def test_only_a_branch_moves(hame, remote):
     assert hame.json("harness", "add", references[0])["version"] == "2.0.0"
     versions = [hame.json("harness", "update", each)["version"] for each in references]
     assert versions == ["3.0.0", "3.0.0", "1.0.0", "1.0.0", "1.0.0"]
+    for reference in references[1:]:
+        hame("harness", "remove", reference)
+    assert hame.json("harness", "update", "demo")["source"] == references[0]
 
 
 def test_a_failed_update_keeps_what_was_there(hame, remote):

@@ -1,6 +1,8 @@
 """`hame harness run` on the `command` host: the prompt, the records, hooks and secrets."""
 
 import json
+import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -91,11 +93,25 @@ def test_a_resumed_command_is_told_everything_again_and_keeps_its_home(hame):
     assert "no session `x`" in hame.refusal(*command_words(hame, "true"), "--resume", "x")
 
 
-def test_a_home_goes_when_its_records_have(hame):
-    first = run_command(hame, "mkdir -m 500 ~/stubborn")
-    Path(first["folder"], "session.json").unlink()
+def test_a_home_outlives_a_move_of_its_project_and_goes_a_month_after_its_records(hame):
+    first = run_command(hame, "echo kept > ~/note; mkdir -m 500 ~/stubborn")
+    (quarters,) = (hame.home / "sessions").iterdir()
+    hame.project = hame.project.rename(hame.folder / "moved")
     run_command(hame, "true")
-    assert len(list((hame.home / "sessions").iterdir())) == 1
+    assert run_command(hame, "cat ~/note", "--resume", first["name"] + "/")["answer"] == "kept"
+    os.utime(quarters, (0, 0))
+    run_command(hame, "true")
+    assert quarters.exists()
+    shutil.rmtree(hame.project / ".kapso")
+    run_command(hame, "true")
+    assert not quarters.exists()
+
+
+def test_keys_are_masked_in_what_an_agent_says_and_plain_words_are_not(hame):
+    hame.env |= {"STAGE": "production", "GITHUB_TOKEN": "planted-token"}
+    config = hame.write("c.yaml", "sandbox: {variables: STAGE}")
+    answer = run_command(hame, "echo $STAGE $GITHUB_TOKEN", "--config", config)["answer"]
+    assert answer == "production ${GITHUB_TOKEN}"
 
 
 @pytest.mark.parametrize(
@@ -107,7 +123,9 @@ def test_a_home_goes_when_its_records_have(hame):
         ("echo block", 1, "passed"),
         ("exit 1", 1, "failed"),
         ("kill -9 $$", 1, "failed"),
-        ("python3 absent.py", 1, "failed"),
+        ("x=absent.py; python3 ${PLUGIN_ROOT}/$x", 1, "failed"),
+        ("python3 solve.py || exit 2", 4, "blocked"),
+        ("echo 'if then' > bad.sh; bash -n bad.sh || exit 2", 4, "blocked"),
         ("if then", 1, "failed"),
         ("sleep 60; exit 2", 1, "timed_out"),
     ],
@@ -122,6 +140,7 @@ def test_a_stop_is_sent_back_a_bounded_number_of_times_and_a_crash_is_no_denial(
     assert (hame.project / "runs").read_text() == "\n" * runs
     stream = lines_of(Path(outcome["folder"], "stream.jsonl"))
     assert {line["outcome"] for line in stream if "outcome" in line} == {logged}
+    assert (stream[-1]["type"] == "hame.gave_up") == (logged == "blocked")
     assert hame.processes() == []
 
 
@@ -215,6 +234,7 @@ def test_output_is_on_disk_while_the_session_runs_and_a_flood_is_kept(hame):
 )
 def test_a_wrong_choice_is_refused_with_the_fix(hame, flags, code, words):
     assert words in hame.refusal("harness", "run", write_harness(hame), "Go", *flags, code=code)
+    assert not (hame.folder / ".kapso").exists()
 
 
 def test_doctor_says_what_the_machine_has(hame):

@@ -20,17 +20,22 @@ bool is_stop(const std::string& event) {
   return event.ends_with("Stop");
 }
 
+// Shells and Python also exit with 2 when a script has a syntax error or is not there. That is a
+// crash if the script is the hook's own, and may be a verdict if it is the agent's.
+bool did_not_start(std::string_view errors, const std::string& root) {
+  const std::string line = lower(errors.substr(0, errors.find('\n')));
+  const auto says = [&](const std::string& words) {
+    return line.find(words) != std::string::npos;
+  };
+  const bool is_own = says(lower(root) + "/") || line.starts_with("/bin/sh: ");
+  return is_own && (says(": syntax error") || says(": can't open file") || says(": cannot open"));
+}
+
 // A hook that crashes or runs out of time decides nothing.
-HookDecision decision_from(const ProgramResult& result, const Hook& hook, Values values) {
-  if (result.exit_code == blocking_exit) {
-    // Shells and Python also exit with 2, when a script has a syntax error or is not there.
-    const auto says = [&](const char* words) {
-      return result.err.find(words) != std::string::npos;
-    };
-    const bool crashed =
-        says(": can't open file '") || says(": Syntax error: ") || says(": 0: cannot open ") ||
-        says(": syntax error near unexpected token") || says(": syntax error: unexpected end");
-    return {.blocked = !crashed, .reason = crashed ? "" : as_utf8(trim(result.err))};
+HookDecision decision_from(const ProgramResult& result, const Hook& hook, const std::string& root,
+                           Values values) {
+  if (result.exit_code == blocking_exit && !did_not_start(result.err, root)) {
+    return {.blocked = true, .reason = as_utf8(trim(result.err))};
   }
   if (result.exit_code != 0) {
     return {};
@@ -63,6 +68,7 @@ int times_sent_back(const HookTable& table, Value payload) {
   if (fs::exists(table.log)) {
     for_each_record(table.log, [&](Value line) {
       count += line["type"].text() == "hame.sent_back" &&
+               line["event"].text() == payload["hook_event_name"].text() &&
                line["agent_id"].text() == payload["agent_id"].text();
     });
   }
@@ -77,7 +83,7 @@ HookDecision run_hook(const HookTable& table, const Hook& hook, Value payload) {
     program.environment[name] = table.root;
   }
   const ProgramResult result = run_program(program, to_json(payload) + "\n", hook.seconds);
-  HookDecision decision = decision_from(result, hook, make);
+  HookDecision decision = decision_from(result, hook, table.root, make);
   decision.blocked &= find_hook_event(hook.event)->can_block;
   if ((decision.blocked || decision.halted) && decision.reason.empty()) {
     decision.reason = "The hook " + hook.name + " objects, and gives no reason.";
@@ -110,7 +116,7 @@ void dispatch(const HookTable& table, Value payload, HookDecision& decision) {
   const Values make = payload.values();
   const std::string name = payload["hook_event_name"].str();
   const HookEvent* event = find_hook_event(name);
-  if (!event || (is_stop(name) && times_sent_back(table, payload) >= most_send_backs)) {
+  if (!event) {
     return;
   }
   // The same id on every event, whether Hame or the host fires it.
@@ -131,8 +137,11 @@ void dispatch(const HookTable& table, Value payload, HookDecision& decision) {
     }
   }
   if (is_stop(name) && decision.blocked) {
-    log_line(table, make.object({{"type", make.string("hame.sent_back")},
-                                 {"agent_id", payload["agent_id"]}}));
+    decision.blocked = times_sent_back(table, payload) < most_send_backs;
+    log_line(table,
+             make.object({{"type", make.string(decision.blocked ? "hame.sent_back" : gave_up)},
+                          {"event", make.string(name)},
+                          {"agent_id", payload["agent_id"]}}));
   }
 }
 

@@ -8,6 +8,7 @@
 #include <hame/host/dialect.hpp>
 #include <hame/host/stream.hpp>
 #include <hame/session/flags.hpp>
+#include <hame/session/hook_table.hpp>
 #include <hame/session/record.hpp>
 
 namespace hame {
@@ -39,7 +40,7 @@ fs::path new_session_folder(const fs::path& sessions, const std::string& module)
   }
 }
 
-// A session goes on with its own host and module.
+// A session goes on with its own host, model and module.
 void adopt_earlier_choices(Request& request, const fs::path& folder) {
   const SessionRecord record = SessionRecord::read(folder);
   if (record.runs.empty()) {
@@ -47,19 +48,20 @@ void adopt_earlier_choices(Request& request, const fs::path& folder) {
                             folder.parent_path().string()));
   }
   request.module = request.module.empty() ? record.module : request.module;
+  request.agent.model = request.agent.model.empty() ? record.model : request.agent.model;
   request.agent.host = request.agent.host.empty() ? record.host : request.agent.host;
 }
 
-void log_hooks(const Services& services, const fs::path& stream, size_t earlier_records) {
-  for_each_record(stream, [&, number = size_t{0}](Value line) mutable {
-    if (++number > earlier_records && line["type"].text() == "hame.hook" &&
-        line["outcome"].text() != "passed") {
-      services.log(
-          printable(fmt::format("Hook:    {} {} on {}: {}", line["hook"].text(),
-                                replaced(line["outcome"].text(), "_", " "), line["event"].text(),
-                                fmt::join(split(line["reason"].text(), "\n"), " "))));
-    }
-  });
+void log_hook(const Services& services, Value line) {
+  if (line["type"].text() == gave_up) {
+    services.log(fmt::format("Hook:    the stop went through all the same, after {} tries",
+                             most_send_backs));
+  } else if (line["type"].text() == "hame.hook" && line["outcome"].text() != "passed") {
+    services.log(
+        printable(fmt::format("Hook:    {} {} on {}: {}", line["hook"].text(),
+                              replaced(line["outcome"].text(), "_", " "), line["event"].text(),
+                              fmt::join(split(line["reason"].text(), "\n"), " "))));
+  }
 }
 
 void print_outcome(const Services& services, const SessionSpec& spec, const HostOutcome& outcome,
@@ -92,6 +94,7 @@ void print_outcome(const Services& services, const SessionSpec& spec, const Host
 int run_one(const Services& services, Request request) {
   const fs::path directory = fs::canonical(request.directory);
   const fs::path sessions = directory / ".kapso/sessions";
+  request.resume = fs::path(trim(request.resume, "/")).filename();
   if (!request.resume.empty()) {
     adopt_earlier_choices(request, sessions / request.resume);
   }
@@ -122,7 +125,11 @@ int run_one(const Services& services, Request request) {
     for_each_record(stream, [&](Value) { ++earlier_records; });
   }
   const HostOutcome outcome = run_session(services, agent, spec, request.prompt);
-  log_hooks(services, stream, earlier_records);
+  for_each_record(stream, [&, number = size_t{0}](Value line) mutable {
+    if (++number > earlier_records) {
+      log_hook(services, line);
+    }
+  });
   print_outcome(services, spec, outcome, request.json);
   return outcome.failure ? HAME_FAILED : HAME_OK;
 }

@@ -39,7 +39,7 @@ int update(const HarnessStore& store, const Request& request) {
       : before.commit == after.commit
           ? fmt::format("Already at {:.12}.", after.commit)
           : fmt::format("Updated from {:.12} to {:.12}.", before.commit, after.commit);
-  return print_check(store.open(request.subject), request.json, {note});
+  return print_check(store.open(after.source), request.json, {note});
 }
 
 int remove(const HarnessStore& store, const Request& request) {

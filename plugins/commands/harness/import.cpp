@@ -58,10 +58,6 @@ class Importer {
       if (name == ".mcp.json" || name == "mcp.json" || name == "hooks/hooks.json") {
         continue;
       }
-      if (from.filename() == ".env") {
-        notes_.push_back(fmt::format("Left out {}, which may hold secrets.", name));
-        continue;
-      }
       fs::create_directories((folder_ / name).parent_path());
       if (fs::is_symlink(from)) {
         fs::create_symlink(fs::canonical(from).lexically_relative(from.parent_path()),
@@ -98,12 +94,18 @@ class Importer {
   }
 
   void take_skills() {
-    for (const fs::path& file : plugin_.markdown("skills")) {
+    const std::vector<fs::path> files = plugin_.markdown("skills");
+    for (const fs::path& file : files) {
       const fs::path from = file.parent_path();
       const std::string name =
           from.empty() ? name_for_plugin(plugin_.root()) : from.filename().string();
       const fs::path to = fs::path("skills") / name;
-      if (file.filename() != "SKILL.md" || !claim(parts_.skills, name, file)) {
+      const auto holds_it = [&](const fs::path& outer) {
+        return outer != file && outer.filename() == "SKILL.md" &&
+               is_within(from, outer.parent_path());
+      };
+      if (file.filename() != "SKILL.md" || std::ranges::any_of(files, holds_it) ||
+          !claim(parts_.skills, name, file)) {
         continue;
       }
       if (from != to && !from.empty()) {
@@ -118,7 +120,9 @@ class Importer {
 
   void take_commands() {
     for (const fs::path& file : plugin_.markdown("commands")) {
-      if (const std::string name = plain_name(file.stem().native());
+      const fs::path within =
+          is_within(file, "commands") ? file.lexically_relative("commands") : file.filename();
+      if (const std::string name = plain_name((within.parent_path() / within.stem()).native());
           claim(parts_.skills, name, file)) {
         write_markdown(file, fs::path("skills") / name / "SKILL.md", name);
         notes_.push_back(

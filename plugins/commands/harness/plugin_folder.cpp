@@ -26,11 +26,24 @@ fs::path inside(const Json& written) {
 Json with_harness_variables(const Json& json) {
   std::string text = compact(json);
   for (const std::string name : {"PLUGIN_ROOT", "PLUGIN_DATA"}) {
-    for (const std::string& spelling : {"${CLAUDE_" + name + "}", "$CLAUDE_" + name}) {
-      text = replaced(text, spelling, "${" + name + "}");
+    for (const std::string& spelling : {fmt::format("${{CLAUDE_{}}}", name), "$CLAUDE_" + name}) {
+      text = replaced(text, spelling, fmt::format("${{{}}}", name));
     }
   }
   return Json::parse(text);
+}
+
+// With `args`, the command is a program, and no shell reads either.
+Json as_shell_command(const Json& handler) {
+  Json kept = only(handler, {"type", "command", "timeout"});
+  if (handler.contains("args")) {
+    std::string command = shell_quoted(handler["command"].get<std::string>());
+    for (const Json& argument : handler["args"]) {
+      command += " " + shell_quoted(argument.get<std::string>());
+    }
+    kept["command"] = command;
+  }
+  return kept;
 }
 
 }  // namespace
@@ -132,12 +145,16 @@ Json convert_hooks(const PluginFolder& plugin, std::vector<std::string>& notes) 
       for (const Json& group : groups.is_array() ? groups : Json::array()) {
         Json kept = only(group, {"matcher"});
         for (const Json& handler : group.contains("hooks") ? group["hooks"] : Json::array()) {
-          if (find_hook_event(event) && handler.contains("command")) {
-            kept["hooks"].push_back(only(handler, {"type", "command", "timeout"}));
+          const char* lacks = !find_hook_event(event)        ? "no such event"
+                              : !handler.contains("command") ? "only commands"
+                              : handler.contains("if")       ? "no `if`; test that in the script"
+                              : handler.value("async", Json()) == true
+                                  ? "none that run in the background"
+                                  : nullptr;
+          if (lacks) {
+            notes.push_back(fmt::format("Left out a {} hook: a harness has {}.", event, lacks));
           } else {
-            notes.push_back(
-                fmt::format("Left out a {} hook: a harness has {}.", event,
-                            find_hook_event(event) ? "only commands" : "no such event"));
+            kept["hooks"].push_back(as_shell_command(handler));
           }
         }
         if (kept.contains("hooks")) {
@@ -160,6 +177,11 @@ Json convert_servers(const PluginFolder& plugin, std::vector<std::string>& notes
         notes.push_back(fmt::format(
             "Left out the server `{}`: a harness has only stdio and streamable HTTP.", name));
         continue;
+      }
+      for (const auto& field : server.items()) {
+        if (!kept.contains(field.key())) {
+          notes.push_back(fmt::format("Left out `{}` of the server `{}`.", field.key(), name));
+        }
       }
       // There a server starts in the plugin's folder; in a harness, in the session's.
       if (plugin.follows_standard() && kept.contains("command")) {

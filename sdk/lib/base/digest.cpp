@@ -2,9 +2,12 @@
 #include <span>
 #include <vector>
 
+// The EVP interface first loads OpenSSL's providers, which takes longer than most verbs do.
+#define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
-#include <openssl/rand.h>
+#include <openssl/sha.h>
+#include <unistd.h>
 
 #include <hame/base/digest.hpp>
 #include <hame/error.hpp>
@@ -26,27 +29,25 @@ std::string hex(std::span<const unsigned char> bytes) {
 
 void require(bool succeeded) {
   if (!succeeded) {
-    throw Error("OpenSSL's libcrypto failed");
+    throw Error("the system's cryptography failed");
   }
 }
 
 }  // namespace
 
-Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-  const std::unique_ptr<EVP_MD, void (*)(EVP_MD*)> algorithm(
-      EVP_MD_fetch(nullptr, "SHA256", nullptr), EVP_MD_free);
-  require(context_ && EVP_DigestInit_ex2(context_.get(), algorithm.get(), nullptr) == 1);
+Sha256::Sha256() : context_(new SHA256_CTX, [](SHA256_CTX* context) { delete context; }) {
+  SHA256_Init(context_.get());
 }
 
 Sha256& Sha256::add(std::string_view bytes) {
-  require(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()) == 1);
+  SHA256_Update(context_.get(), bytes.data(), bytes.size());
   return *this;
 }
 
 std::string Sha256::finish() {
   Digest digest{};
-  require(EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr) == 1);
-  require(EVP_DigestInit_ex2(context_.get(), nullptr, nullptr) == 1);
+  SHA256_Final(digest.data(), context_.get());
+  SHA256_Init(context_.get());
   return hex(digest);
 }
 
@@ -62,10 +63,20 @@ std::string hmac_sha256(std::string_view key, std::string_view bytes) {
   return hex(digest);
 }
 
+std::string random_bytes(size_t count) {
+  std::string bytes(count, '\0');
+  require(getentropy(bytes.data(), count) == 0);
+  return bytes;
+}
+
 std::string random_hex(size_t bytes) {
-  std::vector<unsigned char> random(bytes);
-  require(RAND_bytes(random.data(), static_cast<int>(bytes)) == 1);
-  return hex(random);
+  return hex({reinterpret_cast<const unsigned char*>(random_bytes(bytes).data()), bytes});
+}
+
+std::string base64(std::string_view bytes) {
+  std::vector<unsigned char> text(4 * (bytes.size() / 3 + 1) + 1);
+  const int size = EVP_EncodeBlock(text.data(), reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size()));
+  return {text.begin(), text.begin() + size};
 }
 
 }  // namespace hame

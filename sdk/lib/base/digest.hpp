@@ -5,11 +5,10 @@
 #include <string>
 #include <string_view>
 
-struct evp_md_ctx_st;
+struct SHA256state_st;
 
 namespace hame {
 
-// Keep one for many digests: setting it up costs more than hashing a short text.
 class Sha256 {
  public:
   Sha256();
@@ -20,11 +19,16 @@ class Sha256 {
   std::string finish();
 
  private:
-  std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
+  std::unique_ptr<SHA256state_st, void (*)(SHA256state_st*)> context_;
 };
 
 std::string sha256(std::string_view bytes);
 std::string hmac_sha256(std::string_view key, std::string_view bytes);
+
+// Up to 256 bytes.
+std::string random_bytes(size_t count);
 std::string random_hex(size_t bytes);
+
+std::string base64(std::string_view bytes);
 
 }  // namespace hame

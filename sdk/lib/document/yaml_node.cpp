@@ -40,7 +40,10 @@ Node parse_yaml(const std::string& text) {
     size_t count = 0;
     return convert(YAML::Load(text), 0, count);
   } catch (const YAML::Exception& error) {
-    throw SyntaxError(error.mark.line + 1, error.msg);
+    const bool is_colon = error.msg == YAML::ErrorMsg::MAP_VALUE;
+    throw SyntaxError(
+        error.mark.line + 1,
+        is_colon ? "put text with `: ` in quotes, and indent keys alike" : error.msg);
   }
 }
 

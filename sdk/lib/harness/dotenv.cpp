@@ -33,6 +33,12 @@ std::optional<std::string> take_value(std::string_view& rest) {
 
 }  // namespace
 
+bool is_dotenv(const fs::path& name) {
+  return name == ".env" || (name.native().starts_with(".env.") &&
+                            !contains(std::array{".example", ".sample", ".template", ".dist"},
+                                      name.extension().native()));
+}
+
 Variables variables_with_dotenv() {
   const fs::path path = fs::absolute(".env");
   const std::string text =
@@ -53,9 +59,9 @@ Variables variables_with_dotenv() {
       value = take_value(rest);
     }
     if (!value) {
-      throw Error(
-          fmt::format("{}:{}: write NAME=value, with any quote closed, and save it as UTF-8",
-                      path.string(), 1 + std::count(text.data(), line.data(), '\n')));
+      throw Error(fmt::format(
+          "{}:{}: write NAME=value, with any quote closed, and save it as UTF-8", path.string(),
+          1 + std::count(std::string_view(text).begin(), line.begin(), '\n')));
     }
     variables[std::string(words.back())] = *value;
     if (rest.empty()) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <hame/base/digest.hpp>
+#include <hame/harness/needs.hpp>
 #include <hame/harness/parts.hpp>
 
 namespace hame {
@@ -32,7 +33,8 @@ void check_link(const SourceFile& file, const fs::path& link) {
 }  // namespace
 
 bool is_litter(const fs::path& name) {
-  return name == ".git" || name == ".kapso" || name == "__pycache__" || name == ".DS_Store";
+  return name == ".git" || name == ".kapso" || name == "__pycache__" || name == ".DS_Store" ||
+         name == ".venv" || is_dotenv(name);
 }
 
 FileDigests list_files(const fs::path& root, Findings& findings) {

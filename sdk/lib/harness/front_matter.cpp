@@ -1,3 +1,5 @@
+#include <array>
+
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
@@ -14,6 +16,18 @@ bool is_fence(std::string_view line) {
 bool starts_field(std::string_view line) {
   const std::string_view key = line.substr(0, line.find(':'));
   return key != line && !key.empty() && key.find_first_of(" \t#") == std::string_view::npos;
+}
+
+// Such as the examples in a description, which often have lines like `user: "..."` of their own.
+bool is_loose_text(std::string_view line) {
+  return !line.empty() && line.find_first_of(" \t#-") != 0;
+}
+
+bool starts_known_field(std::string_view line) {
+  return contains(std::array{"name", "tools", "disallowedTools", "allowed-tools", "model", "color",
+                             "license", "metadata", "version", "skills", "permissionMode", "hooks",
+                             "argument-hint", "compatibility"},
+                  line.substr(0, line.find(':')));
 }
 
 std::string unfolded(std::string_view value) {
@@ -41,15 +55,18 @@ std::optional<FrontMatter> FrontMatter::of(std::string_view text) {
                          ? ""
                          : text.substr(static_cast<size_t>(closing[1].data() - text.data())));
   for (auto first = std::find_if(opening + 1, closing, starts_field); first != closing;) {
-    const auto next = std::find_if(first + 1, closing, starts_field);
-    matter.add(std::string(first->data(), next->data()),
+    auto next = std::find_if(first + 1, closing, starts_field);
+    const bool runs_on =
+        first->starts_with("description:") && std::any_of(first + 1, next, is_loose_text);
+    next = runs_on ? std::find_if(next, closing, starts_known_field) : next;
+    matter.add(std::string(first->begin(), next->begin()), runs_on,
                1 + static_cast<int>(first - lines.begin()));
     first = next;
   }
   return matter;
 }
 
-void FrontMatter::add(const std::string& source, int line) {
+void FrontMatter::add(const std::string& source, bool is_text, int line) {
   const std::string key(trim(source.substr(0, source.find(':')), "\"'"));
   if (fields_[key].line > 0) {
     broken_lines.push_back(line);
@@ -62,7 +79,7 @@ void FrontMatter::add(const std::string& source, int line) {
   } catch (const SyntaxError&) {
     field = Node();
   }
-  const bool is_yaml = field.type != Node::Type::absent;
+  const bool is_yaml = !is_text && field.type != Node::Type::absent;
   field.key = key;
   field.line = line;
   fields_.children.push_back(field);

@@ -27,7 +27,7 @@ class FrontMatter {
   std::vector<int> broken_lines;  // of the fields that were not YAML
 
  private:
-  void add(const std::string& source, int line);
+  void add(const std::string& source, bool is_text, int line);
 
   Node fields_{Node::Type::map, 1};
   std::vector<std::string> sources_;  // one for each field

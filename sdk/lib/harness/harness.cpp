@@ -119,11 +119,12 @@ Harness read_harness(const fs::path& root, const std::string& source, size_t pag
   harness.identity.hash = hash_of(harness.files);
   read_pages(harness, page_warning_lines);
   read_parts(harness);
-  read_manifest(harness);
-  warn_of_unlisted(harness, harness.skills, &Module::skills, "skills", "skills/{}/SKILL.md");
-  warn_of_unlisted(harness, harness.delegates, &Module::delegates, "agents", "agents/{}.md");
-  warn_of_unlisted(harness, harness.servers, &Module::servers, "mcp_servers", "mcp.json");
-  warn_of_unlisted(harness, harness.hooks, &Module::hooks, "hooks", "hooks/{}/hook.json");
+  if (read_manifest(harness)) {
+    warn_of_unlisted(harness, harness.skills, &Module::skills, "skills", "skills/{}/SKILL.md");
+    warn_of_unlisted(harness, harness.delegates, &Module::delegates, "agents", "agents/{}.md");
+    warn_of_unlisted(harness, harness.servers, &Module::servers, "mcp_servers", "mcp.json");
+    warn_of_unlisted(harness, harness.hooks, &Module::hooks, "hooks", "hooks/{}/hook.json");
+  }
   std::ranges::stable_sort(harness.findings, {}, [](const Finding& finding) {
     return std::tuple(!finding.fails, std::string_view(finding.file), finding.line);
   });

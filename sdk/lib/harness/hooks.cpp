@@ -34,9 +34,21 @@ std::string with_root_quoted(std::string_view command) {
 }
 
 void check_command(const SourceFile& file, const Node& command) {
-  const std::vector<std::string> words = shell_words(command.text);
+  std::string text = command.text;
+  for (const char* name : {"PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT", "KAPSO_HARNESS_ROOT"}) {
+    text = replaced(replaced(text, fmt::format("${{{}}}", name), root_reference),
+                    fmt::format("${}", name), root_reference);
+  }
+  const std::vector<std::string> words = shell_words(text);
   for (const std::string& word : words) {
     check_root_paths(file, command.line, word);
+    if (std::error_code too_long; word.front() != '/' && word.find('/') != std::string::npos &&
+                                  fs::is_regular_file(file.root() / word, too_long)) {
+      file.warn(
+          command.line,
+          fmt::format("hooks run in the session's directory; for the harness's file, write {}/{}",
+                      root_reference, word));
+    }
   }
   if (!words.empty() && words.front().starts_with(root_reference)) {
     const std::string script = replaced(words.front(), root_reference, file.root().native());

@@ -80,11 +80,11 @@ void read_module(const SourceFile& file, const Node& node, Harness& harness) {
 
 }  // namespace
 
-void read_manifest(Harness& harness) {
+bool read_manifest(Harness& harness) {
   const SourceFile file(harness.root, "harness.yaml", harness.findings);
   const auto manifest = file.yaml();
   if (!manifest || !file.expect_map(*manifest, "the manifest")) {
-    return;
+    return false;
   }
   file.expect_keys(*manifest,
                    {"schema_version", "name", "version", "description", "environment", "modules"});
@@ -102,6 +102,7 @@ void read_manifest(Harness& harness) {
       }
     }
   }
+  return true;
 }
 
 }  // namespace hame

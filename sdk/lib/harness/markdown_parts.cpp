@@ -42,6 +42,16 @@ std::string cut_to_characters(std::string_view text, size_t most) {
   return {text.begin(), std::ranges::find_if(text, is_past_limit)};
 }
 
+// From a list, or from names with commas. None for `*`.
+std::vector<std::string> tool_names(const Node& field) {
+  std::vector<std::string> names;
+  for (const std::string_view name : split(field.text, ",")) {
+    names.emplace_back(trim(name));
+  }
+  std::ranges::transform(field.children, std::back_inserter(names), &Node::text);
+  return contains(names, "*") ? std::vector<std::string>() : names;
+}
+
 }  // namespace
 
 bool is_plain_name(std::string_view name) {
@@ -89,15 +99,17 @@ Delegate read_delegate(const SourceFile& file, const std::string& name) {
                     matter->body,
                     {},
                     (*matter)["model"].text};
-  const Node& tools = (*matter)["tools"];
-  for (const std::string_view tool : split(tools.text, ",")) {
-    delegate.tools.emplace_back(trim(tool));
-  }
-  for (const Node& tool : tools.children) {
-    delegate.tools.push_back(tool.text);
-  }
-  if (contains(delegate.tools, "*")) {
-    delegate.tools.clear();
+  delegate.tools = tool_names((*matter)["tools"]);
+  // Not every host can deny a tool, so what is left is listed.
+  if (const auto denied = tool_names((*matter)["disallowedTools"]); !denied.empty()) {
+    if (delegate.tools.empty()) {
+      delegate.tools = {"Bash", "Read",     "Write",     "Edit", "Glob",
+                        "Grep", "WebFetch", "WebSearch", "Skill"};
+    }
+    std::erase_if(delegate.tools, [&](const std::string& tool) { return contains(denied, tool); });
+    if (delegate.tools.empty()) {
+      file.fail((*matter)["disallowedTools"].line, "this leaves the delegate no tool; allow one");
+    }
   }
   return delegate;
 }

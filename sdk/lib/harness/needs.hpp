@@ -12,6 +12,9 @@ struct Need {
   std::vector<std::string> modules;
 };
 
+// .env and .env.local, but not .env.example.
+bool is_dotenv(const fs::path& name);
+
 // This process's variables, over those of the file .env in the working directory.
 Variables variables_with_dotenv();
 

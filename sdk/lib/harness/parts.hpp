@@ -8,7 +8,7 @@ namespace hame {
 
 inline constexpr std::string_view root_reference = "${PLUGIN_ROOT}";
 
-// What git, Python and Hame leave in a folder, and is no part of a harness.
+// What git, Python, Hame and its user keep in a folder, and is no part of a harness.
 bool is_litter(const fs::path& name);
 
 // Lists and hashes the files. It reports links that leave the folder.
@@ -22,7 +22,8 @@ Skill read_skill(const SourceFile& file, const std::string& name);
 Delegate read_delegate(const SourceFile& file, const std::string& name);
 std::vector<Hook> read_hooks(const SourceFile& file, const std::string& name);
 void read_servers(const SourceFile& file, Harness& harness);
-void read_manifest(Harness& harness);
+// False if it does not even parse.
+bool read_manifest(Harness& harness);
 
 // The words of a shell command, without their quotes. Operators end a word, and are dropped.
 std::vector<std::string> shell_words(std::string_view command);

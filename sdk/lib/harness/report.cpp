@@ -38,8 +38,8 @@ std::vector<Need> expect_ready(const Harness& harness, const std::vector<std::st
     }
   }
   if (!lines.empty()) {
-    throw Error(fmt::format("this machine lacks what the harness {} needs:{}",
-                            harness.identity.name, lines));
+    throw Error(fmt::format("this machine lacks what the harness {} needs (.env is read in {}):{}",
+                            harness.identity.name, fs::current_path().string(), lines));
   }
   return others;
 }

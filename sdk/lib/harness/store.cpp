@@ -147,7 +147,13 @@ fs::path HarnessStore::entry_for(const GitReference& reference) const {
 
 GitReference HarnessStore::expect_fetched(const std::string& reference,
                                           std::string_view verb) const {
-  const auto git = as_git(reference);
+  auto git = as_git(reference);
+  if (!git && !fs::exists(reference)) {  // it may be the name of one
+    std::vector<std::string> named = fetched();
+    std::erase_if(
+        named, [&](const std::string& source) { return open(source).identity.name != reference; });
+    git = named.size() == 1 ? as_git(named.front()) : std::nullopt;
+  }
   if (!git) {
     throw Error(
         fmt::format("cannot {} `{}`: a directory or a bundled harness is used in place; "

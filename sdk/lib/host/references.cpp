@@ -44,8 +44,8 @@ std::string filled(std::string_view text, const Variables& variables) {
 
 std::string as_shell_word(std::string_view text) {
   const auto escaped = [](std::string literal) {
-    for (const std::string special : {"\\", "\"", "$", "`"}) {
-      literal = replaced(literal, special, "\\" + special);
+    for (const char* special : {"\\", "\"", "$", "`"}) {
+      literal = replaced(literal, special, fmt::format("\\{}", special));
     }
     return literal;
   };

@@ -99,6 +99,8 @@ Agent choose_agent(const Services& services, const AgentChoice& choice) {
                           "program=PATH",
                           host.facts.program, host.facts.install));
   }
+  // An adapter refuses here what it cannot run with, before anything is written.
+  host.adapter.stage({.program = host.program, .options = host.options});
   if (const auto problem = choice.unconfined ? std::nullopt : sandbox_problem()) {
     throw Error(
         fmt::format("sessions cannot be confined here: {}\n\n{}\n\nOr pass --unconfined, and the "

@@ -11,6 +11,9 @@ namespace hame {
 // So that a hook which is never content cannot keep a session going.
 inline constexpr int most_send_backs = 3;
 
+// The type of the line that says that a stop went through although a hook still objected.
+inline constexpr const char* gave_up = "hame.gave_up";
+
 // In the session's home: one JSON line for each hook that has run.
 inline constexpr const char* hook_log_name = "hooks.jsonl";
 

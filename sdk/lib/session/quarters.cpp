@@ -27,13 +27,16 @@ void remove_tree(const fs::path& path) {
   fs::remove(path);
 }
 
-// Its `session` is a link to the session's records.
+// Its `session` is a link to the session's records, which may only have moved.
 void tidy(const fs::path& root) {
+  constexpr std::chrono::days grace(30);
+  const auto last_used = fs::last_write_time(root);
   if (fs::exists(root / "run")) {
     login_in(root).settle();
     remove_tree(root / "run");
   }
-  if (!fs::exists(root / "session/session.json")) {
+  if (!fs::exists(root / "session/session.json") &&
+      fs::file_time_type::clock::now() - last_used > grace) {
     remove_tree(root);
   }
 }
@@ -47,6 +50,9 @@ Quarters::Quarters(const Services& services, const std::string& id, const fs::pa
       login_(login_in(root_)) {
   File all(root_.parent_path());
   all.lock();
+  fs::create_directories(home_.root());
+  fs::remove(root_ / "session");
+  fs::create_symlink(session_folder, root_ / "session");
   for (const auto& other : fs::directory_iterator(root_.parent_path())) {
     try {
       if (File(other.path() / "lock", lock_flags).try_lock()) {
@@ -57,11 +63,8 @@ Quarters::Quarters(const Services& services, const std::string& id, const fs::pa
                    error.what());
     }
   }
-  fs::create_directories(home_.root());
   lock_.emplace(root_ / "lock", lock_flags).lock();
   fs::create_directories(temporary());
-  fs::remove(root_ / "session");
-  fs::create_symlink(session_folder, root_ / "session");
   login_ = login_in(root_);
 }
 

@@ -1,6 +1,6 @@
 // What a session has outside its project, in $HAME_HOME/sessions/ID: a home for its host, and a
 // temporary folder. Logins and the host's own files thus stay out of a folder that users share.
-// It is kept, for resuming, for as long as the session's records are.
+// It is kept, for resuming, until the session's records are gone and it was unused for 30 days.
 #pragma once
 
 #include <hame/services.hpp>

@@ -41,7 +41,7 @@ SessionRecord SessionRecord::read(const fs::path& folder) {
   }
   try {
     const Json json = Json::parse(read_file(path));
-    SessionRecord record{json.at("id"), json.at("host"), json.at("module")};
+    SessionRecord record{json.at("id"), json.at("host"), json.at("module"), {}, json.at("model")};
     // The id names a folder.
     if (json.at("schema_version") == schema_version && !record.id.empty() &&
         record.id.find_first_not_of("0123456789abcdef-") == std::string::npos) {

@@ -17,6 +17,7 @@ struct SessionRecord {
   std::string host;
   std::string module;
   std::vector<RunRecord> runs;
+  std::string model;
 
   // With no runs, if the folder has no session yet.
   static SessionRecord read(const fs::path& folder);

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include <fmt/format.h>
 
 #include <hame/base/clock.hpp>
@@ -46,6 +48,10 @@ class Session {
     quarters_.login().copy_in(agent_.host.facts.logins);
     HostOutcome outcome = converse(prompt);
     fire("SessionEnd", {{"reason", make_.string("other")}});
+    // They may hold a key from the user's settings, and are staged anew for each run.
+    for (const StagedFile& file : plan_.files) {
+      quarters_.home().remove(file.path);
+    }
     outcome.usage = usage_;
     return outcome;
   }
@@ -58,8 +64,9 @@ class Session {
         fire("SessionStart", {{"source", make_.string(is_new ? "startup" : "resume")}});
     const HookDecision asked =
         fire("UserPromptSubmit", {{"prompt", make_.string(as_utf8(prompt))}});
-    if (asked.blocked || asked.halted) {
-      return {.failure = Failure{Cause::hooks, "a hook refused the prompt: " + asked.reason}};
+    if (start.halted || asked.blocked || asked.halted) {
+      return {.failure = Failure{Cause::hooks,
+                                 "a hook refused to start: " + start.reason + asked.reason}};
     }
     if (is_new) {
       fs::remove(spec_.folder / "prompt.md");
@@ -71,7 +78,7 @@ class Session {
     }
     for (int sent_back = 0;; ++sent_back) {
       HostOutcome outcome = run_host(prompt);
-      if (outcome.failure || sent_back == most_send_backs) {
+      if (outcome.failure || sent_back > most_send_backs) {
         return outcome;
       }
       const HookDecision stop =
@@ -213,13 +220,14 @@ class Session {
     return status;
   }
 
-  // Moves what hooks have logged into the stream. True if the host has called Hame's start hook.
+  // Copies what hooks have logged into the stream. True if the host has called Hame's start hook.
   bool copy_hook_log() {
     const std::string log = quarters_.home().read(hook_log_name).value_or("");
-    quarters_.home().remove(hook_log_name);
-    stream_.add(log);
+    const std::string added =
+        log.substr(std::min(std::exchange(copied_log_bytes_, log.size()), log.size()));
+    stream_.add(added);
     stream_.end_line();
-    return log.find(hooks_loaded) != std::string::npos;
+    return added.find(hooks_loaded) != std::string::npos;
   }
 
   std::string scratch(const char* name) const { return quarters_.scratch() / name; }
@@ -235,6 +243,7 @@ class Session {
   StreamLog stream_;
   HostPlan plan_;
   Usage usage_;
+  size_t copied_log_bytes_ = 0;
   std::optional<Failure> cut_off_;  // by the deadline or the user; nothing more is then started
 };
 

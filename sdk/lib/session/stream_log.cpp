@@ -1,5 +1,7 @@
 #include <utility>
 
+#include <fmt/format.h>
+
 #include <hame/base/text.hpp>
 #include <hame/document/node.hpp>
 #include <hame/session/stream_log.hpp>
@@ -14,7 +16,7 @@ std::string without_secrets(std::string text, const Variables& secrets) {
       std::string in_json;
       write_json_string(in_json, value);
       for (const std::string& spelling : {value, in_json.substr(1, in_json.size() - 2)}) {
-        text = replaced(text, spelling, "${" + name + "}");
+        text = replaced(text, spelling, fmt::format("${{{}}}", name));
       }
     }
   }

@@ -2,6 +2,7 @@
 #include <hame/harness/needs.hpp>
 #include <hame/host/references.hpp>
 #include <hame/session/surroundings.hpp>
+#include <hame/trace/secrets.hpp>
 #include <hame/value/settings.hpp>
 
 namespace hame {
@@ -58,10 +59,8 @@ void set_variables(const Agent& agent, const SessionSpec& spec, const Settings& 
     environment.erase(name);
   }
   const std::vector<std::string>& own_keys = agent.host.facts.keys;
-  std::vector<std::string> secret_names = own_keys;
   for (const KnownHost& other : agent.other_hosts) {
     for (const std::string& key : other.facts.keys) {
-      secret_names.push_back(key);
       if (!contains(own_keys, key) && !contains(own_keys, "*")) {
         environment.erase(key);
       }
@@ -75,14 +74,34 @@ void set_variables(const Agent& agent, const SessionSpec& spec, const Settings& 
       }
     }
   }
-  Variables known = wanted.empty() ? Variables() : variables_with_dotenv();
-  for (const std::string& name : wanted) {
-    environment[name] = known[name];
-    secret_names.push_back(name);
+  // Only then, since a key would be billed in place of a subscription.
+  if (!agent.host.program.empty() && agent.host.credentials().empty()) {
+    wanted.insert(wanted.end(), own_keys.begin(), own_keys.end());
   }
-  for (const std::string& name : secret_names) {
-    if (environment.contains(name)) {
-      around.secrets[name] = environment[name];
+  for (const auto& [name, value] : wanted.empty() ? Variables() : variables_with_dotenv()) {
+    if (contains(wanted, name)) {
+      environment[name] = value;
+    }
+  }
+  for (const auto& [name, value] : environment) {
+    // A plain word, such as `production`, would be masked in what the agent says of its own.
+    const bool is_word =
+        std::ranges::all_of(value, [](char c) { return is_lower(c) || is_upper(c); });
+    if ((contains(wanted, name) && !is_word) || looks_like_credential(name, value)) {
+      around.secrets[name] = value;
+    }
+  }
+}
+
+void hide_dotenv_files(const fs::path& folder, int depth, std::vector<SandboxRule>& rules) {
+  std::error_code unreadable;
+  for (const auto& entry : fs::directory_iterator(folder, unreadable)) {
+    const fs::path name = entry.path().filename();
+    if (is_dotenv(name) && entry.is_regular_file(unreadable)) {
+      rules.push_back({Access::hidden, entry});
+    } else if (depth > 0 && !name.native().starts_with('.') && name != "node_modules" &&
+               !entry.is_symlink() && entry.is_directory(unreadable)) {
+      hide_dotenv_files(entry, depth - 1, rules);
     }
   }
 }
@@ -104,9 +123,11 @@ void add_protections(const Services& services, const Agent& agent, const Session
   for (const char* path : secret_paths) {
     rules.push_back({Access::hidden, user_home() / path});
   }
-  for (const fs::path& file : {fs::absolute(".env"), spec.directory / ".env"}) {
-    if (fs::is_regular_file(file)) {  // a folder of that name is a Python environment
-      rules.push_back({Access::hidden, file});
+  hide_dotenv_files(spec.directory, 2, rules);
+  hide_dotenv_files(spec.harness.root, 2, rules);
+  for (fs::path folder : {fs::current_path(), spec.directory}) {
+    for (; folder.has_filename() && folder != "/tmp"; folder = folder.parent_path()) {
+      hide_dotenv_files(folder, 0, rules);
     }
   }
   for (const KnownHost& other : agent.other_hosts) {
@@ -184,6 +205,9 @@ Surroundings make_surroundings(const Services& services, const Agent& agent,
                              {Access::write, home},
                              {Access::read, spec.folder},
                              {Access::read, agent.host.plugin}});
+  if (!agent.host.program.empty()) {
+    rules.push_back({Access::read, agent.host.program});
+  }
   if (!spec.harness.root.empty()) {
     rules.push_back({Access::read, spec.harness.root});
     around.other_folders.push_back(spec.harness.root);
