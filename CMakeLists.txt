@@ -32,17 +32,17 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(library libcrypto libcurl libxxhash libzip re2 sqlite3 tomlplusplus yaml-cpp)
+foreach(library cpp-httplib libcrypto libcurl libxxhash libzip re2 sqlite3 tomlplusplus yaml-cpp)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
-  # re2's package file names an older C++ standard than this project's.
-  set_property(TARGET PkgConfig::${library} PROPERTY INTERFACE_COMPILE_OPTIONS)
 endforeach()
+# re2's package file names an older C++ standard than this project's.
+set_property(TARGET PkgConfig::re2 PROPERTY INTERFACE_COMPILE_OPTIONS)
 
 # A block or a stock plugin is built from every source in its folder, and embeds the texts there.
 function(glob_folder folder sources_name texts_name)
   file(GLOB ${sources_name} CONFIGURE_DEPENDS ${folder}/*.cpp)
   file(GLOB ${texts_name} CONFIGURE_DEPENDS ${folder}/*)
-  list(FILTER ${texts_name} INCLUDE REGEX "\\.(md|py|js|sql|yaml)$")
+  list(FILTER ${texts_name} INCLUDE REGEX "\\.(md|py|js|json|sql|yaml)$")
   return(PROPAGATE ${sources_name} ${texts_name})
 endfunction()
 

@@ -15,6 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 PROGRAM = BUILD / "bin/hame"
+HOOK = BUILD / "bin/hame-hook"
 TEST_PLUGINS = BUILD / "tests/plugins"
 PROBE = ROOT / "tests/data/probe"
 SHELL_TOOLS = "sh bash env cat touch sleep mkdir ls mv rm ln cp grep sed tee id uname setsid bwrap"
@@ -78,6 +79,7 @@ class Hame:
         (folder / "bin").mkdir()
         (folder / "bin/python3").symlink_to(os.path.realpath(sys.executable))
         self.env = {"HOME": str(folder), "HAME_HOME": str(self.home), "PATH": str(folder / "bin")}
+        self.env["JDSL_INGEST_URL"] = "none"  # so that no hook calls a daemon of this machine
 
     def install(self, *programs):
         """Makes a project folder, and puts what sessions need on this user's PATH."""
@@ -106,9 +108,9 @@ class Hame:
             **options,
         )
 
-    def __call__(self, *words, code=0, **options):
-        process = self.start(*words, **options)
-        out, err = process.communicate(timeout=120)
+    def __call__(self, *words, code=0, stdin="", **options):
+        process = self.start(*words, stdin=subprocess.PIPE, **options)
+        out, err = process.communicate(stdin, timeout=120)
         assert code is None or process.returncode == code, out + err
         return subprocess.CompletedProcess(words, process.returncode, out, err)
 
@@ -133,6 +135,15 @@ class Hame:
     def export(self, capture="c"):
         lines = self("capture", "export", capture).stdout.split("\n")[:-1]
         return [json.loads(line) for line in lines]
+
+    def calls(self, capture="c"):
+        return [step for each in self.export(capture) for step in each["steps"] if "tool" in step]
+
+    def start_capture(self, *flags):
+        """The capture `c`, with this user's variables set for hooks."""
+        token = self.json("capture", "start", "--capture", "c", *flags)["capture_token"]
+        self.env |= {"JDSL_CAPTURE_ID": "c", "JDSL_CAPTURE_TOKEN": token}
+        return token
 
     def compile(self, records, *flags):
         self.load(records)

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from support import HOOK
 
 
 def compile_traces(hame, shared, domain, keep=lambda _: True, declare_reads=True):
@@ -58,3 +59,40 @@ def test_jdsls_logs_compile_and_run(hame, shared, model, log, email, order):
     tools = (shared / "jdsl-samples/tools.py").read_text()
     run = hame.run_with(tools, "--model=m", email=email, request="the second")
     assert (run["status"], run["calls"][-1]["args"]) == ("success", {"order_id": order})
+
+
+def test_every_log_and_transcript_gives_each_call_with_its_result(hame, shared):
+    # Counted by reading the files. In code mode, a script's own calls count in its place.
+    expected = {
+        "formats/anthropic-messages": 2,
+        "formats/atif": 2,
+        "formats/claude-code": 34,
+        "formats/codex": 5,
+        "formats/gemini-cli": 6,
+        "formats/openai-chat": 23,
+        "formats/otel": 7,
+        "hosts/samples/claude": 12,
+        "hosts/samples/codex": 19,
+        "hosts/samples/gemini": 13,
+        "hosts/samples/opencode": 11,
+    }
+    for folder, calls in expected.items():
+        files = (shared / folder).rglob("*.json*" if "formats" in folder else "transcript*")
+        done = hame.json("capture", "import", *files, "--capture", folder)
+        assert (len(hame.calls(folder)), done["unknown"]) == (calls, 0), folder
+        unanswered = [call["tool"] for call in hame.calls(folder) if "unanswered" in call]
+        assert unanswered == (["finish"] if "atif" in folder else []), "that log has no result"
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini-cli", "opencode"])
+def test_recorded_hooks_give_the_calls_of_the_transcript(hame, shared, host):
+    folder = shared / "hosts/samples" / host.split("-")[0]
+    hame.start_capture()
+    for payload in (folder / "hooks.jsonl").read_text().splitlines():
+        assert hame(host, program=HOOK, stdin=payload).stderr == ""
+    hame("capture", "import", *folder.glob("transcript*"), "--capture", "later")
+    live, later = (
+        [(call["tool"], call["args"]) for call in hame.calls(each)] for each in ("c", "later")
+    )
+    # OpenCode's export has one session, and so not its delegate's call.
+    assert sorted(live[:-1] if host == "opencode" else live, key=str) == sorted(later, key=str)

@@ -7,16 +7,24 @@ from scripted_model import Call
 from support import BUILD
 
 PROGRAMS = BUILD / "hosts/node_modules/.bin"
+DELEGATE = "---\nname: reviewer\ndescription: Reviews\n---\nReview.\n"
 
 
 class ClaudeCode:
     name, program, model = "claude-code", "claude", "sonnet"
+    headless = "-p --allowedTools=Bash,Read,Write,Edit,Agent,mcp__demo"
+    history = ".claude/projects"
 
     def configure(self, hame, url):
         quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "0"}
         settings = {"env": {"ANTHROPIC_BASE_URL": url, **quiet}}
         hame.write(".claude/settings.json", json.dumps(settings))
         hame.env["ANTHROPIC_API_KEY"] = "dummy"
+
+    def equip(self, hame, server):
+        """Gives the project a delegate and an MCP server, as its user would."""
+        hame.write("project/.claude/agents/reviewer.md", DELEGATE)
+        hame.write("project/.mcp.json", json.dumps({"mcpServers": {"demo": server}}))
 
     def shell(self, command):
         return Call("Bash", {"command": command})
@@ -44,6 +52,8 @@ class ClaudeCode:
 
 class Codex(ClaudeCode):
     name, program, model = "codex", "codex", "gpt-5.5"
+    headless = "exec --trust --dangerously-bypass-hook-trust -s danger-full-access"
+    history = ".codex"
 
     def configure(self, hame, url):
         config = f"""
@@ -59,6 +69,22 @@ class Codex(ClaudeCode):
         """
         hame.write(".codex/config.toml", config)
         hame.env["SCRIPTED_KEY"] = "dummy"
+
+    def equip(self, hame, server):
+        delegate = 'name = "reviewer"\ndescription = "Reviews"\ndeveloper_instructions = "Review."'
+        hame.write("project/.codex/agents/reviewer.toml", delegate)
+        lines = [f"{key} = {json.dumps(value)}" for key, value in server.items()]
+        hame.write(
+            "project/.codex/config.toml",
+            "\n".join(
+                [
+                    "[mcp_servers.demo]",
+                    "required = true",
+                    'default_tools_approval_mode = "approve"',
+                    *lines,
+                ]
+            ),
+        )
 
     def shell(self, command):
         return Call("exec_command", {"cmd": command})
@@ -91,6 +117,8 @@ class Codex(ClaudeCode):
 
 class GeminiCli(ClaudeCode):
     name, program, model = "gemini-cli", "gemini", "gemini-2.5-pro"
+    headless = "--approval-mode yolo"
+    history = ".gemini"
 
     def configure(self, hame, url):
         settings = """{
@@ -99,6 +127,16 @@ class GeminiCli(ClaudeCode):
         }"""
         hame.write(".gemini/settings.json", settings)
         hame.env |= {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": url}
+
+    def equip(self, hame, server):
+        hame.write(".gemini/agents/reviewer.md", DELEGATE)
+        login = {"auth": {"selectedType": "gemini-api-key"}}
+        hame.write(
+            "project/.gemini/settings.json",
+            json.dumps({"mcpServers": {"demo": server}, "security": login}),
+        )
+        hame.write(".gemini/settings.json", json.dumps({"security": login}))
+        hame.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
 
     def shell(self, command):
         return Call("run_shell_command", {"command": command})
@@ -125,6 +163,8 @@ class GeminiCli(ClaudeCode):
 
 class OpenCode(ClaudeCode):
     name, program, model = "opencode", "opencode", "scripted/one"
+    headless = "run --auto --title t"
+    history = ".local/share/opencode"
 
     def configure(self, hame, url):
         one = {"cost": {"input": 3, "output": 15}, "limit": {"context": 200000, "output": 8000}}
@@ -134,6 +174,15 @@ class OpenCode(ClaudeCode):
         hame.write(".config/opencode/opencode.jsonc", json.dumps(config))
         hame.write("key.txt", "dummy")
         hame.env |= {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1"}
+
+    def equip(self, hame, server):
+        hame.write(
+            "project/.opencode/agents/reviewer.md",
+            DELEGATE.replace("name: reviewer", "mode: subagent"),
+        )
+        local = {"type": "local", "command": [server["command"], *server["args"]]}
+        hame.write("project/opencode.json", json.dumps({"$schema": "x", "mcp": {"demo": local}}))
+        hame.env["npm_config_offline"] = "true"
 
     def shell(self, command):
         return Call("bash", {"command": command})

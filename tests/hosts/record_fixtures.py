@@ -3,10 +3,14 @@ the pinned versions, run `./dev test hosts -o python_files=record_fixtures.py`."
 
 import json
 import re
+import shutil
+import sqlite3
+import subprocess
 from pathlib import Path
 
 from clis import PROGRAMS
 from support import ROOT, lines_of
+from test_capture import SERVER, use_cli
 from test_sessions import run
 
 # Starts the CLI with each staged hook command changed to keep its payload.
@@ -16,6 +20,7 @@ grep -rl 'harness hook' "$HOME" | while read -r staged; do
 done
 exec %s "$@"
 """
+UNREAD = ("api-request", "attachment", "world_state", "turn_context", "token_usage")
 BULK = ("tools", "slash_commands", "skills", "agents", "plugins", "subagent_stats", "capabilities")
 
 
@@ -60,3 +65,35 @@ def test_payloads(hame, cli, model):
         "payloads.jsonl",
         [each for each in payloads if "prompt" not in each or "stop_hook_active" in each],
     )
+
+
+def without_prompts(value):
+    """Long texts are the vendors' own prompts, which are not ours to keep."""
+    if isinstance(value, dict):
+        return {key: without_prompts(held) for key, held in value.items()}
+    if isinstance(value, list):
+        return [without_prompts(held) for held in value]
+    if isinstance(value, str) and len(value) > 240:
+        tag = re.match(r"<\w+>", value)
+        return f"{tag[0]}cut</>" if tag else "cut"
+    return value
+
+
+def test_history(hame, cli, model):
+    subprocess.run(["git", "init", "-q", hame.project], env=hame.env, check=True)
+    cli.equip(hame, SERVER)
+    use_cli(hame, cli, model)
+    shutil.rmtree(ROOT / "tests/data/hosts" / cli.name / "history", ignore_errors=True)
+    folder = hame.folder / cli.history
+    if cli.name == "opencode":
+        database = sqlite3.connect(folder / "opencode.db")
+        for (session,) in database.execute("SELECT id FROM session").fetchall():
+            command = [PROGRAMS / cli.program, "export", session]
+            exported = subprocess.check_output(command, cwd=hame.project, env=hame.env)
+            keep(hame, cli, f"history/{session}.json", [without_prompts(json.loads(exported))])
+    for path in folder.rglob("*.jsonl"):
+        if "CUE_" in path.read_text():
+            kept = [line for line in lines_of(path) if not line.get("type", "").startswith(UNREAD)]
+            depth = {"claude-code": 1, "codex": 4, "gemini-cli": 3}[cli.name]
+            name = Path("history", *path.relative_to(folder).parts[depth:])
+            keep(hame, cli, name, map(without_prompts, kept))

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <future>
+#include <utility>
 
 #include <hame/importer.hpp>
 #include <hame/store/writer.hpp>
@@ -15,16 +16,16 @@ class Handover {
   explicit Handover(CaptureWriter& writer) : writer_(writer) {}
 
   void add(const hame_episode_events& episode) {
-    Episode& copy = batch_.emplace_back(
-        Episode{std::string(abi::view(episode.name)), std::string(abi::view(episode.origin))});
-    for (const hame_event& event : std::span(episode.events, episode.count)) {
-      copy.events.push_back(NewEvent::copy_of(event));
-      batch_bytes_ += event.payload.size;
+    for (const NewEvent& event : batch_.emplace_back(EventBatch::copy_of(episode)).events) {
+      batch_bytes_ += event.payload.size();
     }
     if (batch_bytes_ >= batch_size) {
       send();
     }
   }
+
+  // As CaptureWriter's, but in its turn among the episodes.
+  void start_source() { source_starts_.insert(batch_.size()); }
 
   // Afterwards the writer has everything, and is the caller's again.
   void finish() {
@@ -33,12 +34,6 @@ class Handover {
   }
 
  private:
-  struct Episode {
-    std::string name;
-    std::string origin;
-    std::vector<NewEvent> events;
-  };
-
   // A thread that lives only a few milliseconds tends to stay on its parent's core.
   static constexpr size_t batch_size = size_t{8} << 20;
 
@@ -49,16 +44,22 @@ class Handover {
     batch_bytes_ = 0;
     in_writing_.clear();
     std::swap(batch_, in_writing_);
-    writing_ = std::async(std::launch::async, [this] {
-      for (const Episode& episode : in_writing_) {
-        writer_.add(episode.name, episode.origin, episode.events);
+    writing_ = std::async(std::launch::async, [this, starts = std::exchange(source_starts_, {})] {
+      for (size_t i = 0; i <= in_writing_.size(); ++i) {
+        if (starts.contains(i)) {
+          writer_.start_source();
+        }
+        if (i < in_writing_.size()) {
+          writer_.add(in_writing_[i].name, in_writing_[i].origin, in_writing_[i].events);
+        }
       }
     });
   }
 
   CaptureWriter& writer_;
-  std::vector<Episode> batch_;
-  std::vector<Episode> in_writing_;
+  std::vector<EventBatch> batch_;
+  std::vector<EventBatch> in_writing_;
+  std::set<size_t> source_starts_;  // positions in `batch_`
   size_t batch_bytes_ = 0;
   std::future<void> writing_;  // last, so that it is waited for before the rest is destroyed
 };

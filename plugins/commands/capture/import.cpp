@@ -5,48 +5,66 @@
 #include <hame/store/writer.hpp>
 #include <hame/value/json.hpp>
 
+#include "formats.hpp"
 #include "handover.hpp"
 #include "verbs.hpp"
 
 namespace hame::capture {
 namespace {
 
-const hame_importer& importer_for(const Services& services, const std::string& path,
-                                  const std::string& format) {
-  constexpr size_t head_size = size_t{64} << 10;
-  const auto find = [&](const std::string& name) -> const hame_importer& {
-    return services.find<hame_importer>("importer", name, HAME_IMPORTER_INTERFACE);
-  };
-  if (!format.empty()) {
-    return find(format);
-  }
-  std::vector<std::string> willing;
-  // A pipe can be read only once.
-  if (fs::is_regular_file(path)) {
-    const std::string head = read_file(path, head_size);
-    for (const PluginInfo& plugin : services.list("importer")) {
-      if (find(plugin.name).recognises(abi::borrow(head)) != 0) {
-        willing.push_back(plugin.name);
-      }
-    }
-  }
-  if (willing.size() > 1) {
-    throw Error(
-        fmt::format("{} could be {}; say which with --format", path, fmt::join(willing, " or ")));
-  }
-  // The generic importer can at least say which line is wrong.
-  return find(willing.empty() ? "jsonl" : willing.front());
-}
-
 class Import {
  public:
   Import(const Services& services, CaptureWriter& writer, const ImportOptions& options)
-      : services_(services), writer_(writer), handover_(writer), options_(options) {}
+      : services_(services),
+        writer_(writer),
+        handover_(writer),
+        options_(options),
+        formats_(services, options.format) {}
 
   void read(const std::string& path) {
+    const uint64_t before = records_;
+    try {
+      fs::is_directory(path) ? read_folder(path) : read_file(path, formats_.for_file(path));
+      if (records_ == before) {
+        throw Error(fmt::format(
+            "{} holds no episode in a format that Hame knows ({}){}", path, formats_.names(),
+            unknown > 0 ? "; a record of an unknown type is at " + first_unknown : ""));
+      }
+      handover_.finish();
+    } catch (const Error& error) {
+      throw Error(std::string(error.what()) + "; nothing was imported");
+    }
+  }
+
+  uint64_t skipped = 0;
+  uint64_t unknown = 0;
+  std::string first_unknown;
+  uint64_t other_files = 0;
+  std::string first_other_file;
+
+ private:
+  // A host's folder also holds its settings and caches.
+  void read_folder(const std::string& folder) {
+    std::set<fs::path> files;
+    for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+      if (entry.is_regular_file()) {
+        files.insert(entry);
+      }
+    }
+    for (const fs::path& file : files) {
+      const uint64_t before = records_;
+      if (const hame_importer* importer = formats_.recognise(file)) {
+        read_file(file, *importer);
+      }
+      if (records_ == before && other_files++ == 0) {
+        first_other_file = file;
+      }
+    }
+  }
+
+  void read_file(const std::string& path, const hame_importer& importer) {
     path_ = path;
-    records_ = 0;
-    writer_.start_source();
+    handover_.start_source();
     const hame_import_target target{
         .self = this,
         .add =
@@ -60,25 +78,14 @@ class Import {
         .unknown = [](void* self,
                       uint64_t line) { of(self).guarded([&] { of(self).note_unknown(line); }); },
     };
-    const hame_importer& importer = importer_for(services_, path, options_.format);
     std::string error;
     const int code =
         importer.read(services_.table(), path.c_str(), &target, abi::sink_into(error));
-    if (code != HAME_OK || !failure_.empty() || guarded([&] { handover_.finish(); }) != HAME_OK) {
-      throw Error((failure_.empty() ? error : failure_) + "; nothing was imported");
-    }
-    if (records_ == 0) {
-      throw Error(fmt::format(
-          R"({} holds no episode; a line should look like {{"episode_id": "a", "steps": [...]}}; nothing was imported)",
-          path));
+    if (code != HAME_OK || !failure_.empty()) {
+      throw Error(failure_.empty() ? error : failure_);
     }
   }
 
-  uint64_t skipped = 0;
-  uint64_t unknown = 0;
-  std::string first_unknown;
-
- private:
   static Import& of(void* self) { return *static_cast<Import*>(self); }
 
   template <class Work>
@@ -88,7 +95,14 @@ class Import {
 
   void add(const hame_episode_events& episode) {
     ++records_;
-    handover_.add(episode);
+    // A delegate's transcript comes with its session's, and again as a file of the folder.
+    const std::string_view last_id =
+        episode.count > 0 ? abi::view(episode.events[episode.count - 1].id) : "";
+    if (episode.origin.size == 0 || last_id.empty() ||
+        added_.insert(fmt::format("{}\n{}\n{}", abi::view(episode.origin), episode.count, last_id))
+            .second) {
+      handover_.add(episode);
+    }
   }
 
   void reject(uint64_t line, std::string_view reason) {
@@ -112,6 +126,8 @@ class Import {
   CaptureWriter& writer_;
   Handover handover_;
   const ImportOptions& options_;
+  Formats formats_;
+  std::set<std::string> added_;
   std::string path_;
   std::string failure_;
   uint64_t records_ = 0;
@@ -137,7 +153,8 @@ void import_logs(const Services& services, const std::string& id, const ImportOp
                             {"renamed_episodes", make.number(counts.renamed_episodes)},
                             {"secrets", make.number(counts.secrets)},
                             {"skipped", make.number(reading.skipped)},
-                            {"unknown", make.number(reading.unknown)}}));
+                            {"unknown", make.number(reading.unknown)},
+                            {"other_files", make.number(reading.other_files)}}));
     return;
   }
   fmt::print("Imported {} ({}) into {}.\n", counted(counts.episodes, "episode"),
@@ -155,6 +172,8 @@ void import_logs(const Services& services, const std::string& id, const ImportOp
   note(reading.skipped, "Skipped", "bad line", "");
   note(reading.unknown, "Left out", "record",
        " of an unknown type, the first at " + reading.first_unknown);
+  note(reading.other_files, "Passed over", "file",
+       " with no episode, the first " + printable(reading.first_other_file));
 }
 
 }  // namespace hame::capture

@@ -66,7 +66,7 @@ void print_hints(Value checked, const std::string& capture, const CompilerOption
   if (checked["unlabelled_episodes"].number() > 0) {
     fmt::print(
         "Episodes with no outcome were not used ({}). Label them with `hame capture outcome {} "
-        "EPISODE --reward 1`, or pass --assume-success.\n",
+        "EPISODE... --reward 1` (or --all), or pass --assume-success.\n",
         checked["unlabelled_episodes"].text(), capture);
   }
   if (checked["failed_episodes_reproduced"].number() > 0) {

@@ -1,7 +1,7 @@
 #include "dispatch.hpp"
 
 #include <hame/base/text.hpp>
-#include <hame/document/node.hpp>
+#include <hame/document/element.hpp>
 #include <hame/host/dialect.hpp>
 #include <hame/host/stream.hpp>
 #include <hame/process/spawn.hpp>

@@ -1,5 +1,5 @@
 #include <hame/base/table.hpp>
-#include <hame/document/node.hpp>
+#include <hame/document/element.hpp>
 #include <hame/harness/report.hpp>
 #include <hame/value/json.hpp>
 #include <hame/value/table.hpp>

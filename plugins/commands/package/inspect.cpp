@@ -83,7 +83,7 @@ int inspect(const std::string& path, bool json) {
 int verify(const std::string& path, bool json) {
   const ValueTable make;
   const Package package = read_package(path, make);
-  refuse_if_failed(package, path);
+  package.refuse_if_failed(path);
   if (json) {
     print_json(make.object({{"ok", make.boolean(true)},
                             {"name", package.manifest["name"]},
@@ -95,15 +95,6 @@ int verify(const std::string& path, bool json) {
         path, printable(package.verification_status()));
   }
   return HAME_OK;
-}
-
-void refuse_if_failed(const Package& package, const std::string& path) {
-  if (package.verification_status() == "failed") {
-    throw Error(
-        fmt::format("{}: its manifest says that verification failed, so it does not run; compile "
-                    "its episodes again",
-                    path));
-  }
 }
 
 }  // namespace hame::package

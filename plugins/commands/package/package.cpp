@@ -6,7 +6,7 @@
 namespace hame::package {
 namespace {
 
-constexpr const char* summary = "Inspect, verify and run packages";
+constexpr const char* summary = "Inspect and verify packages";
 
 struct PackageCommand {
   static int run(const Services& services, Arguments arguments) {
@@ -27,20 +27,7 @@ struct PackageCommand {
              [&] { return inspect(path, json); });
     add_verb("verify", "Check the digests, the structure and the verification status",
              [&] { return verify(path, json); });
-
-    RunOptions options;
-    CLI::App& run_verb = add_verb("run", "Run the procedure",
-                                  [&] { return package::run(services, path, options, json); });
-    run_verb.add_option("-t,--tools", options.tools,
-                        "A Python file that defines TOOLS, and perhaps PREDICATES");
-    run_verb.add_option("-i,--input", options.inputs, "A run input")
-        ->type_name("NAME=VALUE")
-        ->allow_extra_args(false);
-    run_verb.add_option("-m,--model", options.model.id,
-                        "The model that answers the procedure's questions");
-    run_verb.add_option("--model-url", options.model.url, "The model server's base URL");
-    run_verb.add_option("--model-plugin", options.model.plugin, "The plugin that speaks to it")
-        ->capture_default_str();
+    list_further_verbs(app, services);
     run_command_line(app, arguments);
     return code;
   }

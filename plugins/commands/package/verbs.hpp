@@ -7,23 +7,7 @@
 
 namespace hame::package {
 
-struct ModelChoice {
-  std::string id;  // "" for no model
-  std::string url;
-  std::string plugin = "openai";
-};
-
-struct RunOptions {
-  std::string tools;
-  std::vector<std::string> inputs;  // NAME=VALUE
-  ModelChoice model;
-};
-
 int inspect(const std::string& path, bool json);
 int verify(const std::string& path, bool json);
-int run(const Services& services, const std::string& path, const RunOptions& options, bool json);
-
-// Throws if the package says that it failed its own verification.
-void refuse_if_failed(const Package& package, const std::string& path);
 
 }  // namespace hame::package

@@ -62,6 +62,15 @@ HostFacts ClaudeCode::describe() {
                     "the Agent tool, with subagent_type `{name}`", "the tools `mcp__{name}__*`"}};
 }
 
+ProjectHooks ClaudeCode::project_hooks(const std::string& command) {
+  return {".claude/settings.local.json",
+          capture_settings(
+              command,
+              {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse",
+               "PostToolUseFailure", "SubagentStart", "SubagentStop", "Stop", "SessionEnd"},
+              10)};
+}
+
 HostPlan ClaudeCode::stage(const HostRequest& request) {
   HostPlan plan;
   plan.environment = {{"CLAUDE_CONFIG_DIR", request.home + "/.claude"},

@@ -11,6 +11,11 @@ struct Codex : HostAdapter {
   static HostOutcome read_run(const HostRun& run);
   static std::vector<Value> read_hook(Value payload);
   static Value answer_hook(Value payload, HookDecision decision);
+
+  static void read_events(Value payload, const ImportTarget& target);
+  static ProjectHooks project_hooks(const std::string& command);
+  static bool recognises(std::string_view head);
+  static void read(const Services& services, const std::string& path, const ImportTarget& target);
 };
 
 }  // namespace hame

@@ -80,6 +80,16 @@ HostFacts Codex::describe() {
                     "spawn_agent, with agent_type `{name}`", "the tools of `mcp__{name}`"}};
 }
 
+ProjectHooks Codex::project_hooks(const std::string& command) {
+  return {".codex/hooks.json",
+          capture_settings(command,
+                           {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse",
+                            "SubagentStart", "SubagentStop", "Stop", "SessionEnd"},
+                           3),
+          "Codex skips hooks in silence until you trust the project and approve them with /hooks. "
+          "For `codex exec`, pass --trust --dangerously-bypass-hook-trust."};
+}
+
 HostPlan Codex::stage(const HostRequest& request) {
   HostPlan plan;
   plan.environment = {{"CODEX_HOME", request.home + "/.codex"}};

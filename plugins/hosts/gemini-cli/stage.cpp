@@ -77,6 +77,16 @@ HostFacts GeminiCli::describe() {
                 "the tools `mcp_{name}_*`"}};
 }
 
+ProjectHooks GeminiCli::project_hooks(const std::string& command) {
+  return {".gemini/settings.json",
+          capture_settings(command,
+                           {"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent",
+                            "SessionEnd"},
+                           10'000),
+          "Gemini CLI runs a project's hooks only in a folder that you trust; --skip-trust drops "
+          "them."};
+}
+
 HostPlan GeminiCli::stage(const HostRequest& request) {
   HostPlan plan;
   plan.environment = {{"GEMINI_CLI_HOME", request.home},

@@ -10,6 +10,10 @@ constexpr std::string_view bridge =
 #include "bridge.js.inc"
     ;
 
+constexpr std::string_view capture =
+#include "capture.js.inc"
+    ;
+
 const std::string staged_folder = ".config/opencode";
 
 fs::path config_folder() {
@@ -82,6 +86,10 @@ HostFacts OpenCode::describe() {
           .skills_folder = staged_folder + "/skills",
           .reach = {"the skill tool, with name `{name}`",
                     "the task tool, with subagent_type `{name}`", "the tools `{name}_*`"}};
+}
+
+ProjectHooks OpenCode::project_hooks(const std::string& command) {
+  return {".opencode/plugins/hame-capture.js", replaced(capture, "COMMAND", compact(command))};
 }
 
 HostPlan OpenCode::stage(const HostRequest& request) {

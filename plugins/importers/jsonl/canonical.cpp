@@ -4,19 +4,14 @@
 
 #include <fmt/format.h>
 
+#include <hame/logs/episode_events.hpp>
 #include <hame/trace/events.hpp>
 #include <hame/value/json.hpp>
 
 namespace hame::jsonl {
 
 void CanonicalEvents::add(Value event, std::string_view line) {
-  const Values make = event.values();
-  const Value payload =
-      event["payload"] && !event["payload"].is_null() ? event["payload"] : make.object({});
-  const std::string kind = event["kind"].str();
-  if (kind.empty() || event["episode_id"].text().empty() || !payload.is_object()) {
-    throw Error("an event needs a `kind`, an `episode_id`, and an object as its `payload`");
-  }
+  NewEvent read = canonical_event(event, true);
   check_hash(event, line);
   const std::string name = event["episode_id"].str();
   if (name == "_capture") {
@@ -24,28 +19,21 @@ void CanonicalEvents::add(Value event, std::string_view line) {
   }
   const std::string key = fmt::format("{}\n{}", event["capture_id"].text(), name);
   const auto [latest, is_new] = latest_.try_emplace(key, episodes_.size());
-  const std::string id = event["event_id"].is_null() ? "" : event["event_id"].str();
-  const auto is_repeat = [&](const NewEvent& earlier) { return !id.empty() && earlier.id == id; };
+  const auto is_repeat = [&](const NewEvent& earlier) {
+    return !read.id.empty() && earlier.id == read.id;
+  };
   if (is_new) {
     episodes_.push_back({name, key});
   } else if (const Episode& earlier = episodes_[latest->second];
-             kind == event_kind::episode_started && earlier.has_finished &&
+             read.kind == event_kind::episode_started && earlier.has_finished &&
              std::ranges::none_of(earlier.events, is_repeat)) {
     // Another episode under the same id.
     episodes_.push_back({name, earlier.origin + "\n"});
     latest->second = episodes_.size() - 1;
   }
-  std::vector<Values::Field> details;
-  for (const char* field :
-       {"sequence", "timestamp", "actor", "source", "state_before_ref", "state_after_ref"}) {
-    details.emplace_back(field, event[field].is_null() ? Value() : event[field]);
-  }
   Episode& episode = episodes_[latest->second];
-  episode.has_finished = episode.has_finished || kind == event_kind::episode_finished;
-  episode.events.push_back(
-      {kind, to_json(payload), id,
-       event["parent_event_id"].is_null() ? "" : event["parent_event_id"].str(),
-       to_json(make.object(details))});
+  episode.has_finished = episode.has_finished || read.kind == event_kind::episode_finished;
+  episode.events.push_back(std::move(read));
 }
 
 // jdsl's hash is of the line as jdsl spelled it, so a line that is spelled otherwise has no check.

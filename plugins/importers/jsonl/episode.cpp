@@ -71,8 +71,11 @@ void add_call(Value step, Value tool, std::vector<NewEvent>& events) {
   const Value names =
       make.object({{"host_name", tool},
                    {"logical_id", step["logical_id"].is_string() ? step["logical_id"] : Value()}});
-  events.push_back({event_kind::call_started,
-                    to_json(make.object({{"tool", names}, {"arguments", arguments}}))});
+  events.push_back(
+      {event_kind::call_started,
+       to_json(make.object({{"tool", names},
+                            {"arguments", arguments},
+                            {"turn", step["turn"].is_number() ? step["turn"] : Value()}}))});
   if (is_truthy(step["error"])) {
     events.push_back({event_kind::call_failed, payload("error", step["error"])});
   } else if (!step["unanswered"].is_true()) {

@@ -3,6 +3,7 @@
 
 #include <hame/base/lines.hpp>
 #include <hame/base/text.hpp>
+#include <hame/logs/outline.hpp>
 #include <hame/value/table.hpp>
 
 #include "canonical.hpp"
@@ -36,9 +37,9 @@ Value parse_record(std::string_view line, Values values) {
 
 struct Jsonl {
   static bool recognises(std::string_view head) {
-    return trim(without_bom(head)).starts_with('{') &&
-           (head.find("\"episode_id\"") != std::string_view::npos ||
-            head.find("\"steps\"") != std::string_view::npos);
+    const Outline first(head, 2, 1);
+    return (first.has("steps") && !(first.has("steps.step_id") && first.has("steps.source"))) ||
+           (first.has("episode_id") && first.has("kind"));
   }
 
   static void read(const Services& services, const std::string& path, const ImportTarget& target) {

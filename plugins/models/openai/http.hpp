@@ -1,6 +1,7 @@
 // One POST, tried again after the faults that pass: time-outs, 429 and 5xx.
 #pragma once
 
+#include <hame/http/client.hpp>
 #include <hame/services.hpp>
 
 namespace hame::openai {
@@ -12,12 +13,7 @@ struct Server {
   long attempts;
 };
 
-struct Response {
-  long status = 0;
-  std::string body;
-};
-
 // Returns the last response, whatever its status. Throws if there never was one.
-Response post(const Services& services, const Server& server, const std::string& json);
+HttpResponse post(const Services& services, const Server& server, const std::string& json);
 
 }  // namespace hame::openai

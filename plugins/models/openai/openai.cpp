@@ -76,7 +76,7 @@ std::string wire_request(const ModelRequest& request, bool with_schema, Values m
 }
 
 // A server may quote the key that it refuses.
-std::string complaint(const Response& response, const Server& server, Value body) {
+std::string complaint(const HttpResponse& response, const Server& server, Value body) {
   constexpr size_t longest = 300;
   std::string text = body["error"]["message"] ? body["error"]["message"].str()
                      : body                   ? to_json(body)
@@ -96,7 +96,7 @@ struct OpenAi {
     const Server server =
         server_for(request, table.parse(services.config_json())["models"]["openai"]);
     const bool has_schema = !request.schema.empty();
-    Response response = post(services, server, wire_request(request, has_schema, table));
+    HttpResponse response = post(services, server, wire_request(request, has_schema, table));
     // Some compatible servers refuse a schema. The caller validates the answer either way.
     if (has_schema && (response.status == 400 || response.status == 422)) {
       response = post(services, server, wire_request(request, false, table));

@@ -1,6 +1,7 @@
 // Turns events into episodes: calls paired with their results, messages, and an outcome.
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -8,6 +9,7 @@
 #include <hame/artifacts.hpp>
 #include <hame/base/text.hpp>
 #include <hame/trace/events.hpp>
+#include <hame/trace/toolsets.hpp>
 #include <hame/value/decimal.hpp>
 #include <hame/value/json.hpp>
 
@@ -48,7 +50,9 @@ Value name_of_tool(Value payload) {
 class Normalizer {
  public:
   explicit Normalizer(const PassContext& pass)
-      : values_(pass.values()), settings_(pass.json(settings_artifact)) {}
+      : values_(pass.values()),
+        settings_(pass.json(settings_artifact)),
+        captured_(captured_tools(pass)) {}
 
   void add(std::span<const Event> events) {
     episode_ = {.name = events.front().episode,
@@ -56,6 +60,7 @@ class Normalizer {
                 .first_message = size(messages)};
     user_turns_ = 0;
     open_.clear();
+    turn_ = {};
     deciding_ = {};
     for (const Event& event : events) {
       add(event, values_[event.kind].text(), values_[event.payload]);
@@ -72,6 +77,7 @@ class Normalizer {
   std::vector<Episode> episodes;
   std::vector<Call> calls;
   std::vector<Message> messages;
+  std::vector<Companion> companions;
 
  private:
   struct OpenCall {
@@ -134,6 +140,10 @@ class Normalizer {
     const Value tool = name_of_tool(payload);
     const Value arguments = payload["arguments"].decoded();
     if (tool.is_string()) {
+      if (const Value turn = payload["turn"];
+          std::exchange(turn_, turn) == turn && turn.is_number()) {
+        companions.push_back({size(calls)});
+      }
       open_.push_back({size(calls), event.id, payload["host_call_id"]});
       calls.push_back({tool.id(), (arguments.is_object() ? arguments : values_.object({})).id(), 0,
                        0, payload["store"].is_string() ? payload["store"].id() : 0,
@@ -156,7 +166,7 @@ class Normalizer {
         return calls[call.index].tool == name_of_tool(payload).id();
       });
     }
-    open = open == open_.rend() ? open_.rbegin() : open;
+    open = open == open_.rend() && !host_id.is_string() ? open_.rbegin() : open;
     if (open != open_.rend()) {
       const Value outcome = payload[has_failed ? "error" : "result"];
       (has_failed ? calls[open->index].error : calls[open->index].result) =
@@ -170,7 +180,8 @@ class Normalizer {
     const auto matches = [&](Value glob) {
       return fnmatch(glob.str().c_str(), tool.str().c_str(), 0) == 0;
     };
-    if (is_new && std::ranges::any_of(settings_["read_only"].items(), matches)) {
+    if (is_new && (std::ranges::any_of(settings_["read_only"].items(), matches) ||
+                   (captured_.contains(tool.id()) && captured_.at(tool.id()).read_only))) {
       entry->second = Effect::read;
     }
     return entry->second;
@@ -197,7 +208,9 @@ class Normalizer {
 
   Values values_;
   Value settings_;
+  std::map<ValueId, CapturedTool> captured_;
   std::unordered_map<ValueId, Effect> effects_;
+  Value turn_;  // of the latest call
   Episode episode_{};
   uint32_t user_turns_ = 0;
   std::vector<OpenCall> open_;
@@ -206,7 +219,8 @@ class Normalizer {
 
 struct Normalize {
   static constexpr auto needs = names(Event::artifact, settings_artifact);
-  static constexpr auto makes = names(Episode::artifact, Call::artifact, Message::artifact);
+  static constexpr auto makes =
+      names(Episode::artifact, Call::artifact, Message::artifact, Companion::artifact);
 
   static void run(const PassContext& pass) {
     Normalizer normalizer(pass);
@@ -216,6 +230,7 @@ struct Normalize {
     pass.write(normalizer.episodes);
     pass.write(normalizer.calls);
     pass.write(normalizer.messages);
+    pass.write(normalizer.companions);
   }
 
   static std::string dump(const PassContext& pass, std::string_view artifact) {
@@ -224,6 +239,12 @@ struct Normalize {
     const Corpus corpus = Corpus::of(pass);
     const auto json = [&](ValueId id) { return to_json(corpus.values[id]); };
     std::string text;
+    if (artifact == Companion::artifact) {
+      for (const Companion& companion : pass.rows<Companion>()) {
+        text += fmt::format("{} {}\n", companion.call, json(corpus.calls[companion.call].tool));
+      }
+      return text;
+    }
     for (const Episode& episode : corpus.episodes) {
       if (artifact == Episode::artifact) {
         text += fmt::format("{} {} calls={}\n", json(episode.name),

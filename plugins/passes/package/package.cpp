@@ -5,6 +5,7 @@
 #include <hame/archive/package.hpp>
 #include <hame/artifacts.hpp>
 #include <hame/behavior/procedure_codec.hpp>
+#include <hame/trace/toolsets.hpp>
 #include <hame/value/json.hpp>
 
 namespace hame {
@@ -30,12 +31,18 @@ Value tools_with_effects(const PassContext& pass, const std::set<std::string>& t
       reads.insert(call.tool);
     }
   }
+  std::map<ValueId, CapturedTool> captured = captured_tools(pass);
   return make.array_of(tools, [&](const std::string& tool) {
     const bool is_read = reads.contains(make.string(tool).id());
     const Value effects = make.object({{"read_only", make.boolean(is_read)},
                                        {"destructive", make.boolean(!is_read)},
                                        {"idempotent", make.boolean(is_read)}});
-    return make.object({{"logical_id", make.string(tool)}, {"effects", effects}});
+    const Value said = captured[make.string(tool).id()].entry;
+    return make.object({{"logical_id", make.string(tool)},
+                        {"description", said["description"]},
+                        {"input_schema", said["input_schema"]},
+                        {"output_schema", said["output_schema"]},
+                        {"effects", effects}});
   });
 }
 
@@ -53,8 +60,8 @@ Value count_by(Value candidates, std::string_view key) {
 }
 
 struct Pack {
-  static constexpr auto needs =
-      names(Call::artifact, evidence_artifact, procedure_artifact, report_artifact);
+  static constexpr auto needs = names(Event::artifact, Call::artifact, evidence_artifact,
+                                      procedure_artifact, report_artifact);
   static constexpr auto makes = names(package_artifact);
 
   static void run(const PassContext& pass) {

@@ -60,6 +60,13 @@ struct Call {
   uint32_t user_turns;  // how often the user had spoken before it
 };
 
+// A call that the model asked for in the same reply as the call before it. Sorted.
+struct Companion {
+  static constexpr const char* artifact = "companions/1";
+
+  uint32_t call;
+};
+
 struct Message {
   static constexpr const char* artifact = "messages/1";
 

@@ -5,13 +5,14 @@
 //   HostOutcome read_run(const HostRun&);
 //
 // and `HAME_HOST(Class, "name", "summary");`. It derives from HostAdapter, and replaces the hook
-// functions there if its host's hooks have another shape than a harness's. Callers use `Host`.
-// Both link hame::host.
+// functions there if its host's hooks have another shape than a harness's. With an importer's
+// two functions, it also reads transcripts. Callers use `Host`. Both link hame::host.
 #pragma once
 
 #include <hame/abi/host.h>
 #include <hame/codec.hpp>
 #include <hame/host_types.hpp>
+#include <hame/importer.hpp>
 #include <hame/plugin.hpp>
 #include <hame/services.hpp>
 #include <hame/value/json.hpp>
@@ -22,6 +23,8 @@ namespace hame {
 struct HostAdapter {
   static std::vector<Value> read_hook(Value payload) { return {payload}; }
   static Value answer_hook(Value payload, const HookDecision& decision);
+  static void read_events(Value payload, const ImportTarget& target);
+  static ProjectHooks project_hooks(const std::string& command);
 };
 
 class Host {
@@ -47,6 +50,25 @@ class Host {
 
   std::string answer_hook(const std::string& payload, const HookDecision& decision) const {
     return ask(table_->answer_hook, payload, abi::to_wire(decision));
+  }
+
+  std::vector<EventBatch> read_events(std::string_view payload) const {
+    std::vector<EventBatch> batches;
+    const hame_import_target target{
+        &batches,
+        [](void* self, const hame_episode_events* episode) -> int {
+          static_cast<std::vector<EventBatch>*>(self)->push_back(EventBatch::copy_of(*episode));
+          return HAME_OK;
+        },
+        [](void*, uint64_t, hame_text) -> int { return HAME_FAILED; }, [](void*, uint64_t) {}};
+    abi::checked([&](hame_sink error) {
+      return table_->read_events(abi::borrow(payload), &target, error);
+    });
+    return batches;
+  }
+
+  ProjectHooks project_hooks(const std::string& command) const {
+    return abi::from_wire<ProjectHooks>(ask(table_->project_hooks, command));
   }
 
  private:
@@ -89,10 +111,35 @@ inline constexpr hame_host host_table{
         write(answer, to_json(Adapter{}.answer_hook(table.parse(view(payload)),
                                                     from_wire<HookDecision>(view(decision)))));
       });
+    },
+    [](hame_text payload, const hame_import_target* target, hame_sink error) {
+      return guarded(error, [&] {
+        const ValueTable table;
+        const Value read = table.try_parse(view(payload));
+        if (!read.is_object()) {
+          throw UsageError("a hook's payload must be one JSON object");
+        }
+        Adapter{}.read_events(read, ImportTarget(target));
+      });
+    },
+    [](hame_text command, hame_sink file, hame_sink error) {
+      return guarded(error, [&] {
+        write(file, to_wire(Adapter{}.project_hooks(std::string(view(command)))));
+      });
     }};
+
+template <class Adapter>
+const void* host_interface(const char* id) {
+  if constexpr (requires { Adapter{}.recognises(""); }) {
+    if (std::string_view(id) == HAME_IMPORTER_INTERFACE) {
+      return &importer_table<Adapter>;
+    }
+  }
+  return std::string_view(id) == HAME_HOST_INTERFACE ? &host_table<Adapter> : nullptr;
+}
 
 }  // namespace abi
 }  // namespace hame
 
 #define HAME_HOST(Class, name, summary) \
-  HAME_PLUGIN("host", name, summary, HAME_HOST_INTERFACE, &::hame::abi::host_table<Class>)
+  HAME_PLUGIN_ENTRY("host", name, summary, ::hame::abi::host_interface<Class>)

@@ -80,6 +80,13 @@ struct StagedFile {
   bool executable = false;
 };
 
+// A JSON file's `hooks` are added to those that the project has. Any other file is written whole.
+struct ProjectHooks {
+  std::string path;  // in the project
+  std::string text;
+  std::string note;  // what the user must do before the host runs them, or ""
+};
+
 // The command runs in the session's directory, with the prompt on stdin.
 struct HostPlan {
   std::vector<std::string> command;

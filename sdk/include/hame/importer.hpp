@@ -29,6 +29,21 @@ struct NewEvent {
   }
 };
 
+// A copy of a hame_episode_events.
+struct EventBatch {
+  std::string name;
+  std::string origin;
+  std::vector<NewEvent> events;
+
+  static EventBatch copy_of(const hame_episode_events& episode) {
+    EventBatch copy{std::string(abi::view(episode.name)), std::string(abi::view(episode.origin))};
+    for (const hame_event& event : std::span(episode.events, episode.count)) {
+      copy.events.push_back(NewEvent::copy_of(event));
+    }
+    return copy;
+  }
+};
+
 // `add` and `reject` throw when the import must end; let that exception pass.
 class ImportTarget {
  public:

@@ -177,4 +177,13 @@ std::string write_package(const Package& package, Entries other_entries) {
   return zip(entries);
 }
 
+void Package::refuse_if_failed(const std::string& path) const {
+  if (verification_status() == "failed") {
+    throw Error(
+        fmt::format("{}: its manifest says that verification failed, so it does not run; compile "
+                    "its episodes again",
+                    path));
+  }
+}
+
 }  // namespace hame

@@ -16,6 +16,9 @@ struct Package {
   std::set<std::string> capabilities() const;
   std::string_view verification_status() const;
 
+  // Throws if the package says that it failed its own verification.
+  void refuse_if_failed(const std::string& path) const;
+
   // The procedure as pseudo-code, with each step's evidence.
   std::string listing() const;
 };

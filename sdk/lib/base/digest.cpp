@@ -75,7 +75,9 @@ std::string random_hex(size_t bytes) {
 
 std::string base64(std::string_view bytes) {
   std::vector<unsigned char> text(4 * (bytes.size() / 3 + 1) + 1);
-  const int size = EVP_EncodeBlock(text.data(), reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size()));
+  const int size =
+      EVP_EncodeBlock(text.data(), reinterpret_cast<const unsigned char*>(bytes.data()),
+                      static_cast<int>(bytes.size()));
   return {text.begin(), text.begin() + size};
 }
 

@@ -19,6 +19,7 @@ struct nlohmann::adl_serializer<std::optional<Held>> {
 namespace hame {
 
 using Json = nlohmann::json;
+using OrderedJson = nlohmann::ordered_json;
 
 // Bytes that are not UTF-8, as agents print them, become U+FFFD.
 inline std::string compact(const Json& json) {

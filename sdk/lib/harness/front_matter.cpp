@@ -72,14 +72,14 @@ void FrontMatter::add(const std::string& source, bool is_text, int line) {
     broken_lines.push_back(line);
     return;
   }
-  Node field;
+  Element field;
   try {
-    const Node parsed = parse_yaml(source);
-    field = parsed.children.size() == 1 ? parsed[key] : Node();
+    const Element parsed = parse_yaml(source);
+    field = parsed.children.size() == 1 ? parsed[key] : Element();
   } catch (const SyntaxError&) {
-    field = Node();
+    field = Element();
   }
-  const bool is_yaml = !is_text && field.type != Node::Type::absent;
+  const bool is_yaml = !is_text && field.type != Element::Type::absent;
   field.key = key;
   field.line = line;
   fields_.children.push_back(field);
@@ -94,10 +94,10 @@ void FrontMatter::add(const std::string& source, bool is_text, int line) {
 void FrontMatter::set(const std::string& key, const std::string& text) {
   auto& fields = fields_.children;
   const auto index =
-      static_cast<size_t>(std::ranges::find(fields, key, &Node::key) - fields.begin());
+      static_cast<size_t>(std::ranges::find(fields, key, &Element::key) - fields.begin());
   fields.resize(std::max(fields.size(), index + 1));
   sources_.resize(fields.size());
-  fields[index] = {Node::Type::scalar, std::max(fields[index].line, 1), key, text};
+  fields[index] = {Element::Type::scalar, std::max(fields[index].line, 1), key, text};
   sources_[index] = key + ": ";
   write_json_string(sources_[index], text);
   sources_[index] += '\n';

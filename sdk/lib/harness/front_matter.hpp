@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include <hame/document/node.hpp>
+#include <hame/document/element.hpp>
 
 namespace hame {
 
@@ -17,7 +17,7 @@ class FrontMatter {
   // For text with no fields yet.
   explicit FrontMatter(std::string_view whole_body) : body(whole_body) {}
 
-  const Node& operator[](std::string_view key) const { return fields_[key]; }
+  const Element& operator[](std::string_view key) const { return fields_[key]; }
   void set(const std::string& key, const std::string& text);
 
   // The whole file again, with fields that are valid YAML.
@@ -29,7 +29,7 @@ class FrontMatter {
  private:
   void add(const std::string& source, bool is_text, int line);
 
-  Node fields_{Node::Type::map, 1};
+  Element fields_{Element::Type::map, 1};
   std::vector<std::string> sources_;  // one for each field
 };
 

@@ -33,7 +33,7 @@ std::string with_root_quoted(std::string_view command) {
   return out;
 }
 
-void check_command(const SourceFile& file, const Node& command) {
+void check_command(const SourceFile& file, const Element& command) {
   std::string text = command.text;
   for (const char* name : {"PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT", "KAPSO_HARNESS_ROOT"}) {
     text = replaced(replaced(text, fmt::format("${{{}}}", name), root_reference),
@@ -59,7 +59,7 @@ void check_command(const SourceFile& file, const Node& command) {
   check_no_credential(file, command.line, "", command.text);
 }
 
-Hook read_handler(const SourceFile& file, const Node& handler, Hook hook) {
+Hook read_handler(const SourceFile& file, const Element& handler, Hook hook) {
   if (!file.expect_map(handler, "a hook")) {
     return hook;
   }
@@ -70,7 +70,7 @@ Hook read_handler(const SourceFile& file, const Node& handler, Hook hook) {
   }
   hook.command = with_root_quoted(file.required(handler, "command"));
   check_command(file, handler["command"]);
-  if (const Node& timeout = handler["timeout"]) {
+  if (const Element& timeout = handler["timeout"]) {
     hook.seconds = 0;
     std::from_chars(timeout.text.data(), timeout.text.data() + timeout.text.size(), hook.seconds);
     if (timeout.quoted || hook.seconds <= 0) {
@@ -83,7 +83,8 @@ Hook read_handler(const SourceFile& file, const Node& handler, Hook hook) {
   return hook;
 }
 
-void read_group(const SourceFile& file, const Node& group, Hook hook, std::vector<Hook>& hooks) {
+void read_group(const SourceFile& file, const Element& group, Hook hook,
+                std::vector<Hook>& hooks) {
   if (!file.expect_map(group, "each entry of an event")) {
     return;
   }
@@ -98,7 +99,7 @@ void read_group(const SourceFile& file, const Node& group, Hook hook, std::vecto
     file.fail(group.line, R"(add "hooks": [{"type": "command", "command": "..."}] to this entry)");
     return;
   }
-  for (const Node& handler : group["hooks"].children) {
+  for (const Element& handler : group["hooks"].children) {
     hooks.push_back(read_handler(file, handler, hook));
   }
 }
@@ -111,7 +112,7 @@ std::vector<Hook> read_hooks(const SourceFile& file, const std::string& name) {
     return {};
   }
   file.expect_keys(*document, {"hooks", "description", "$schema"});
-  const Node& events = (*document)["hooks"];
+  const Element& events = (*document)["hooks"];
   if (!file.expect_map(events, "`hooks`")) {
     return {};
   }
@@ -119,13 +120,13 @@ std::vector<Hook> read_hooks(const SourceFile& file, const std::string& name) {
   std::ranges::transform(hook_events, std::back_inserter(known), &HookEvent::name);
   file.expect_keys(events, known, "event");
   std::vector<Hook> hooks;
-  for (const Node& event : events.children) {
+  for (const Element& event : events.children) {
     if (!event.is_list()) {
       file.fail(event.line,
                 fmt::format(R"(`{}` must be a list of {{"matcher", "hooks"}})", event.key));
       continue;
     }
-    for (const Node& group : event.children) {
+    for (const Element& group : event.children) {
       read_group(file, group, {name, event.key}, hooks);
     }
   }

@@ -7,7 +7,7 @@
 namespace hame {
 namespace {
 
-void read_identity(const SourceFile& file, const Node& manifest, Harness& harness) {
+void read_identity(const SourceFile& file, const Element& manifest, Harness& harness) {
   if (const std::string schema = file.required(manifest, "schema_version");
       !schema.empty() && schema != "1") {
     file.fail(manifest["schema_version"].line, "this hame reads only `schema_version: 1`");
@@ -20,9 +20,9 @@ void read_identity(const SourceFile& file, const Node& manifest, Harness& harnes
   harness.description = file.required(manifest, "description");
 }
 
-void read_environment(const SourceFile& file, const Node& environment, Harness& harness) {
+void read_environment(const SourceFile& file, const Element& environment, Harness& harness) {
   file.expect_keys(environment, {"python", "commands", "gpu"});
-  if (const Node& python = environment["python"]; !file.scalar(python, "`python`").empty()) {
+  if (const Element& python = environment["python"]; !file.scalar(python, "`python`").empty()) {
     const fs::path path = harness.root / python.text;
     file.expect_path(python.line, "the requirements file " + python.text, path);
     if (stays_within(path, harness.root) && fs::is_regular_file(path)) {
@@ -31,10 +31,10 @@ void read_environment(const SourceFile& file, const Node& environment, Harness& 
       file.fail(python.line, "`python` must name a requirements file, not a folder");
     }
   }
-  for (const Node& command : file.scalars(environment["commands"], "`commands`")) {
+  for (const Element& command : file.scalars(environment["commands"], "`commands`")) {
     harness.commands.push_back(command.text);
   }
-  if (const Node& gpu = environment["gpu"]) {
+  if (const Element& gpu = environment["gpu"]) {
     harness.needs_gpu = contains(std::array{"true", "yes"}, lower(gpu.text));
     if (!harness.needs_gpu && !contains(std::array{"false", "no"}, lower(gpu.text))) {
       file.fail(gpu.line, "`gpu` must be true or false");
@@ -44,10 +44,10 @@ void read_environment(const SourceFile& file, const Node& environment, Harness& 
 
 // `place` says where a part of this kind is defined, with {} for its name.
 template <class Parts>
-std::vector<std::string> read_list(const SourceFile& file, const Node& list, const Parts& parts,
+std::vector<std::string> read_list(const SourceFile& file, const Element& list, const Parts& parts,
                                    std::string_view place) {
   std::vector<std::string> names;
-  for (const Node& item : file.scalars(list, "`" + list.key + "`")) {
+  for (const Element& item : file.scalars(list, "`" + list.key + "`")) {
     if (!parts.contains(item.text)) {
       file.fail(item.line,
                 fmt::format("`{}` is listed, but there is no {}; add it, or mend the name",
@@ -61,19 +61,19 @@ std::vector<std::string> read_list(const SourceFile& file, const Node& list, con
   return names;
 }
 
-void read_module(const SourceFile& file, const Node& node, Harness& harness) {
-  file.expect_keys(node, {"skills", "mcp_servers", "agents", "hooks"});
-  Module& module = harness.modules[node.key];
-  module.skills = read_list(file, node["skills"], harness.skills, "skills/{}/SKILL.md");
-  module.delegates = read_list(file, node["agents"], harness.delegates, "agents/{}.md");
+void read_module(const SourceFile& file, const Element& element, Harness& harness) {
+  file.expect_keys(element, {"skills", "mcp_servers", "agents", "hooks"});
+  Module& module = harness.modules[element.key];
+  module.skills = read_list(file, element["skills"], harness.skills, "skills/{}/SKILL.md");
+  module.delegates = read_list(file, element["agents"], harness.delegates, "agents/{}.md");
   module.servers =
-      read_list(file, node["mcp_servers"], harness.servers, "such server in mcp.json");
-  module.hooks = read_list(file, node["hooks"], harness.hooks, "hooks/{}/hook.json");
-  for (const Node& skill : node["skills"].children) {
+      read_list(file, element["mcp_servers"], harness.servers, "such server in mcp.json");
+  module.hooks = read_list(file, element["hooks"], harness.hooks, "hooks/{}/hook.json");
+  for (const Element& skill : element["skills"].children) {
     if (contains(module.skills, skill.text) && !has_token(module.page, skill.text)) {
       file.warn(skill.line, fmt::format("instructions/{}.md never names the skill `{}`; say there "
                                         "when to use it",
-                                        node.key, skill.text));
+                                        element.key, skill.text));
     }
   }
 }
@@ -89,14 +89,14 @@ bool read_manifest(Harness& harness) {
   file.expect_keys(*manifest,
                    {"schema_version", "name", "version", "description", "environment", "modules"});
   read_identity(file, *manifest, harness);
-  if (const Node& environment = (*manifest)["environment"];
+  if (const Element& environment = (*manifest)["environment"];
       environment && file.expect_map(environment, "`environment`")) {
     read_environment(file, environment, harness);
   }
-  if (const Node& modules = (*manifest)["modules"];
+  if (const Element& modules = (*manifest)["modules"];
       modules && file.expect_map(modules, "`modules`")) {
     file.expect_keys(modules, {module_names.begin(), module_names.end()}, "module");
-    for (const Node& module : modules.children) {
+    for (const Element& module : modules.children) {
       if (contains(module_names, module.key) && module && file.expect_map(module, "a module")) {
         read_module(file, module, harness);
       }

@@ -27,7 +27,7 @@ std::optional<FrontMatter> read_front_matter(const SourceFile& file) {
   for (const int line : matter->broken_lines) {
     file.warn(line, "this field is not valid YAML, and was read as plain text; put it in quotes");
   }
-  if (const Node& description = (*matter)["description"]; trim(description.text).empty()) {
+  if (const Element& description = (*matter)["description"]; trim(description.text).empty()) {
     file.fail(description.line, "`description` is missing; say there when to use this");
   }
   for (const std::string_view reference : {root_reference, {"${CLAUDE_PLUGIN_ROOT}"}}) {
@@ -43,12 +43,12 @@ std::string cut_to_characters(std::string_view text, size_t most) {
 }
 
 // From a list, or from names with commas. None for `*`.
-std::vector<std::string> tool_names(const Node& field) {
+std::vector<std::string> tool_names(const Element& field) {
   std::vector<std::string> names;
   for (const std::string_view name : split(field.text, ",")) {
     names.emplace_back(trim(name));
   }
-  std::ranges::transform(field.children, std::back_inserter(names), &Node::text);
+  std::ranges::transform(field.children, std::back_inserter(names), &Element::text);
   return contains(names, "*") ? std::vector<std::string>() : names;
 }
 
@@ -64,14 +64,14 @@ Skill read_skill(const SourceFile& file, const std::string& name) {
   if (!matter) {
     return {};
   }
-  if (const Node& own = (*matter)["name"]; own.text != name) {
+  if (const Element& own = (*matter)["name"]; own.text != name) {
     file.warn(own.line, fmt::format("`name` is not the folder's, so sessions get the skill as "
                                     "`{0}`; write `name: {0}`",
                                     name));
   } else if (!is_plain_name(name)) {
     file.warn(own.line, "a skill's name should be at most 64 lower-case letters, digits and `-`");
   }
-  const Node written = (*matter)["description"];
+  const Element written = (*matter)["description"];
   const std::string description = cut_to_characters(trim(written.text), longest_description);
   if (description != trim(written.text)) {
     file.warn(written.line, "sessions get only the first 1,024 characters of a description");
@@ -86,7 +86,7 @@ Delegate read_delegate(const SourceFile& file, const std::string& name) {
   if (!matter) {
     return {name};
   }
-  if (const Node& own = (*matter)["name"]; own.text != name) {
+  if (const Element& own = (*matter)["name"]; own.text != name) {
     file.fail(own.line, fmt::format("`name` must be the file's; write `name: {}`", name));
   } else if (!is_plain_name(replaced(name, "_", "-"))) {
     file.fail(own.line, "a delegate's name must be lower-case letters, digits, `-` and `_`");

@@ -63,7 +63,7 @@ std::optional<std::string> SourceFile::text() const {
 }
 
 template <class Parse>
-std::optional<Node> SourceFile::parsed(Parse parse) const {
+std::optional<Element> SourceFile::parsed(Parse parse) const {
   try {
     const auto source = text();
     return source ? std::optional(parse(*source)) : std::nullopt;
@@ -73,21 +73,21 @@ std::optional<Node> SourceFile::parsed(Parse parse) const {
   }
 }
 
-std::optional<Node> SourceFile::yaml() const {
+std::optional<Element> SourceFile::yaml() const {
   return parsed(parse_yaml);
 }
 
-std::optional<Node> SourceFile::json() const {
+std::optional<Element> SourceFile::json() const {
   return parsed(parse_json);
 }
 
-bool SourceFile::expect_map(const Node& node, std::string_view what) const {
-  if (!node.is_map()) {
-    fail(node.line, fmt::format("{} must be a mapping of keys to values", what));
+bool SourceFile::expect_map(const Element& element, std::string_view what) const {
+  if (!element.is_map()) {
+    fail(element.line, fmt::format("{} must be a mapping of keys to values", what));
     return false;
   }
   std::set<std::string_view> seen;
-  for (const Node& child : node.children) {
+  for (const Element& child : element.children) {
     if (!seen.insert(child.key).second) {
       fail(child.line, fmt::format("`{}` is set twice; keep one", child.key));
     }
@@ -95,32 +95,33 @@ bool SourceFile::expect_map(const Node& node, std::string_view what) const {
   return true;
 }
 
-std::string SourceFile::scalar(const Node& node, std::string_view what) const {
-  if (node && !node.is_scalar()) {
-    fail(node.line, fmt::format("{} must be text", what));
+std::string SourceFile::scalar(const Element& element, std::string_view what) const {
+  if (element && !element.is_scalar()) {
+    fail(element.line, fmt::format("{} must be text", what));
   }
-  return node.text;
+  return element.text;
 }
 
-std::string SourceFile::required(const Node& map, const std::string& key) const {
-  const Node& node = map[key];
-  if (!node || (node.is_scalar() && trim(node.text).empty())) {
-    fail(node.line > 0 ? node.line : map.line, fmt::format("`{}` is missing; add it", key));
+std::string SourceFile::required(const Element& map, const std::string& key) const {
+  const Element& element = map[key];
+  if (!element || (element.is_scalar() && trim(element.text).empty())) {
+    fail(element.line > 0 ? element.line : map.line, fmt::format("`{}` is missing; add it", key));
   }
-  return std::string(trim(scalar(node, "`" + key + "`")));
+  return std::string(trim(scalar(element, "`" + key + "`")));
 }
 
-std::vector<Node> SourceFile::scalars(const Node& node, std::string_view what) const {
-  if (node && !(node.is_list() && std::ranges::all_of(node.children, &Node::is_scalar))) {
-    fail(node.line, fmt::format("{} must be a list of texts, such as [\"a\", \"b\"]", what));
+std::vector<Element> SourceFile::scalars(const Element& element, std::string_view what) const {
+  if (element &&
+      !(element.is_list() && std::ranges::all_of(element.children, &Element::is_scalar))) {
+    fail(element.line, fmt::format("{} must be a list of texts, such as [\"a\", \"b\"]", what));
     return {};
   }
-  return node.children;
+  return element.children;
 }
 
-void SourceFile::expect_keys(const Node& map, const std::vector<std::string>& known,
+void SourceFile::expect_keys(const Element& map, const std::vector<std::string>& known,
                              std::string_view kind) const {
-  for (const Node& child : map.children) {
+  for (const Element& child : map.children) {
     if (!contains(known, child.key)) {
       fail(child.line, fmt::format("unknown {} `{}`; use one of: {}", kind, child.key,
                                    fmt::join(known, ", ")));

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include <hame/base/file.hpp>
-#include <hame/document/node.hpp>
+#include <hame/document/element.hpp>
 #include <hame/harness/findings.hpp>
 
 namespace hame {
@@ -24,16 +24,16 @@ class SourceFile {
 
   // As UTF-8 with LF line ends and no BOM. These report why, when they give nothing.
   std::optional<std::string> text() const;
-  std::optional<Node> yaml() const;
-  std::optional<Node> json() const;
+  std::optional<Element> yaml() const;
+  std::optional<Element> json() const;
 
-  // Each of these reports a node of another type, or an absent one that is needed, as `what`.
-  bool expect_map(const Node& node, std::string_view what) const;
-  std::string scalar(const Node& node, std::string_view what) const;
-  std::string required(const Node& map, const std::string& key) const;
-  std::vector<Node> scalars(const Node& node, std::string_view what) const;
+  // Each of these reports an element of another type, or an absent one that is needed, as `what`.
+  bool expect_map(const Element& element, std::string_view what) const;
+  std::string scalar(const Element& element, std::string_view what) const;
+  std::string required(const Element& map, const std::string& key) const;
+  std::vector<Element> scalars(const Element& element, std::string_view what) const;
 
-  void expect_keys(const Node& map, const std::vector<std::string>& known,
+  void expect_keys(const Element& map, const std::vector<std::string>& known,
                    std::string_view kind = "key") const;
 
   // `written` is how the file names `path`.
@@ -41,7 +41,7 @@ class SourceFile {
 
  private:
   template <class Parse>
-  std::optional<Node> parsed(Parse parse) const;
+  std::optional<Element> parsed(Parse parse) const;
 
   fs::path root_;
   std::string name_;

@@ -25,6 +25,7 @@ HAME_JSON_FIELDS(ToolServer, name, command, args, env, cwd, url, headers)
 HAME_JSON_FIELDS(HostRequest, program, options, model, home, directory, other_folders, id, resume,
                  delegates, servers, hook_command, hook_seconds)
 HAME_JSON_FIELDS(StagedFile, path, text, executable)
+HAME_JSON_FIELDS(ProjectHooks, path, text, note)
 HAME_JSON_FIELDS(HostPlan, command, files, environment, filled_environment)
 HAME_JSON_FIELDS(Usage, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, usd)
 HAME_JSON_FIELDS(Failure, cause, message, retry_at)

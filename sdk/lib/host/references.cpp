@@ -1,6 +1,10 @@
+
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
+#include <hame/error.hpp>
 #include <hame/host/references.hpp>
 
 namespace hame {
@@ -59,6 +63,24 @@ std::string as_shell_word(std::string_view text) {
     }
   }
   return '"' + word + '"';
+}
+
+ToolServer with_variables(ToolServer server, const Variables& variables) {
+  const auto fill = [&](std::string& text) {
+    for (const TemplatePart& part : template_parts(text)) {
+      if (!part.variable.empty() && !part.fallback && !variables.contains(part.variable)) {
+        throw Error(fmt::format("the variable {} is not set; set it", part.variable));
+      }
+    }
+    text = filled(text, variables);
+  };
+  fill(server.command);
+  fill(server.cwd);
+  fill(server.url);
+  std::ranges::for_each(server.args, fill);
+  std::ranges::for_each(server.env | std::views::values, fill);
+  std::ranges::for_each(server.headers | std::views::values, fill);
+  return server;
 }
 
 std::map<std::string, bool> variables_of(const ToolServer& server) {

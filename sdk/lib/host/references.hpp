@@ -23,6 +23,9 @@ std::string filled(std::string_view text, const Variables& variables);
 // As one shell word that the shell fills in.
 std::string as_shell_word(std::string_view text);
 
+// The server with its references filled in. Throws if one that it needs is not set.
+ToolServer with_variables(ToolServer server, const Variables& variables);
+
 // Each variable that the server refers to, and whether it must be set.
 std::map<std::string, bool> variables_of(const ToolServer& server);
 

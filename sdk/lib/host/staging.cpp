@@ -69,6 +69,15 @@ Json hook_settings(const HostRequest& request) {
   return hooks;
 }
 
+std::string capture_settings(const std::string& command, std::initializer_list<const char*> events,
+                             int timeout) {
+  Json hooks;
+  for (const char* event : events) {
+    hooks[event] = hook_entry(command, timeout);
+  }
+  return indented({{"hooks", hooks}});
+}
+
 std::string with_front_matter(const Json& fields, const std::string& body) {
   std::string text = "---\n";
   for (const auto& [key, value] : fields.items()) {
@@ -78,9 +87,13 @@ std::string with_front_matter(const Json& fields, const std::string& body) {
 }
 
 Json read_settings(const fs::path& path) {
+  return Json(read_ordered_settings(path));
+}
+
+OrderedJson read_ordered_settings(const fs::path& path) {
   std::string text = fs::exists(path) ? read_file(path) : "";
   if (trim(without_bom(text)).empty()) {
-    return Json::object();
+    return OrderedJson::object();
   }
   // Strings and comments are matched only so that a comma inside one is passed over.
   RE2::GlobalReplace(
@@ -88,15 +101,15 @@ Json read_settings(const fs::path& path) {
       R"re(("(?:[^"\\]|\\.)*"|//[^\n]*|(?s:/\*.*?\*/))|,((?:\s|//[^\n]*\n|/\*(?:[^*]|\*+[^*/])*\*+/)*[\]}]))re",
       R"(\1\2)");
   try {
-    Json settings = Json::parse(text, nullptr, true, true);
+    OrderedJson settings = OrderedJson::parse(text, nullptr, true, true);
     if (!settings.is_object()) {
       throw Error(fmt::format("{}:1: the settings must be a JSON object", path.string()));
     }
     return settings;
-  } catch (const Json::parse_error& error) {
+  } catch (const OrderedJson::parse_error& error) {
     const std::string_view before = std::string_view(text).substr(0, error.byte - 1);
-    throw Error(fmt::format("{}:{}: this is not JSON; mend it, since sessions use these settings",
-                            path.string(), 1 + std::ranges::count(before, '\n')));
+    throw Error(fmt::format("{}:{}: this is not JSON; mend it", path.string(),
+                            1 + std::ranges::count(before, '\n')));
   }
 }
 

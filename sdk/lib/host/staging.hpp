@@ -27,11 +27,16 @@ std::vector<MountedServer> mount_servers(const HostRequest& request, HostPlan& p
 Json hook_entry(const std::string& command, int timeout);
 Json hook_settings(const HostRequest& request);
 
+// A settings file that sends each of the events to the command.
+std::string capture_settings(const std::string& command, std::initializer_list<const char*> events,
+                             int timeout);
+
 // Markdown with front matter. A null field is left out.
 std::string with_front_matter(const Json& fields, const std::string& body);
 
 // A user's settings file, in which comments and trailing commas are allowed; {} if there is none.
 Json read_settings(const fs::path& path);
+OrderedJson read_ordered_settings(const fs::path& path);
 
 // Adds `flag value` unless the value is empty.
 void add_option(HostPlan& plan, const std::string& flag, const std::string& value);

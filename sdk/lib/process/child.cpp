@@ -7,7 +7,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -33,6 +32,7 @@ Child::Child(const Services& services, const std::vector<std::string>& command)
   }
   close(ends[1]);
   socket_ = ends[0];
+  lines_ = LineStream(socket_);
 }
 
 Child::~Child() {
@@ -59,23 +59,10 @@ void Child::write_line(std::string line) const {
 }
 
 std::optional<std::string> Child::read_line() {
-  constexpr int cancel_check_ms = 200;
-  std::array<char, 1 << 16> chunk;
-  size_t end = pending_.find('\n');
-  while (end == std::string::npos) {
+  auto line = lines_.next([&] { return services_.cancelled(); });
+  if (!line) {
     services_.stop_if_cancelled();
-    if (pollfd readable{socket_, POLLIN, 0}; poll(&readable, 1, cancel_check_ms) > 0) {
-      const ssize_t count = read(socket_, chunk.data(), chunk.size());
-      if (count <= 0) {
-        services_.stop_if_cancelled();
-        return std::nullopt;
-      }
-      pending_.append(chunk.data(), static_cast<size_t>(count));
-      end = pending_.find('\n', pending_.size() - static_cast<size_t>(count));
-    }
   }
-  std::string line = pending_.substr(0, end);
-  pending_.erase(0, end + 1);
   return line;
 }
 

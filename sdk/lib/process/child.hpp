@@ -6,6 +6,7 @@
 
 #include <sys/types.h>
 
+#include <hame/process/line_stream.hpp>
 #include <hame/services.hpp>
 
 namespace hame {
@@ -30,7 +31,7 @@ class Child {
   Services services_;
   int socket_ = -1;
   pid_t pid_ = -1;
-  std::string pending_;
+  LineStream lines_;
 };
 
 }  // namespace hame

@@ -4,7 +4,7 @@
 
 #include <hame/base/clock.hpp>
 #include <hame/base/text.hpp>
-#include <hame/document/node.hpp>
+#include <hame/document/element.hpp>
 #include <hame/host/dialect.hpp>
 #include <hame/host/references.hpp>
 #include <hame/session/guidance.hpp>

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
-#include <hame/document/node.hpp>
+#include <hame/document/element.hpp>
 #include <hame/session/stream_log.hpp>
 #include <hame/value/json.hpp>
 

@@ -54,10 +54,12 @@ void Query::bind(int index, uint64_t number) {
         sqlite3_bind_int64(statement_.get(), index, static_cast<sqlite3_int64>(number)));
 }
 
-Database::Database(const fs::path& path) : connection_(nullptr, sqlite3_close) {
+Database::Database(const fs::path& path, bool read_only) : connection_(nullptr, sqlite3_close) {
   constexpr int longest_wait_ms = 10 * 60 * 1000;  // for another process's import
   sqlite3* opened = nullptr;
-  const int code = sqlite3_open(path.c_str(), &opened);
+  const int code = sqlite3_open_v2(
+      path.c_str(), &opened,
+      read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
   connection_.reset(opened);
   check(opened, code);
   sqlite3_busy_timeout(opened, longest_wait_ms);

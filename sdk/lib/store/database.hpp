@@ -32,7 +32,7 @@ class Query {
 
 class Database {
  public:
-  explicit Database(const fs::path& path);
+  explicit Database(const fs::path& path, bool read_only = false);
 
   void run_script(const char* sql);
 

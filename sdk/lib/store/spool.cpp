@@ -180,6 +180,20 @@ const SpoolEnd& SpoolAppender::sync() {
   return end_;
 }
 
+void add_blob_names(const Spool& spool, std::set<fs::path>& names) {
+  if (spool.end.events == 0) {
+    return;
+  }
+  ValueTable table;
+  LineReader lines(spool.file, spool.end.bytes);
+  while (const auto line = lines.next()) {
+    if (line->find(R"(,"blob":")") != std::string_view::npos) {
+      table.clear();
+      names.insert(table.try_parse(event_in(*line))["blob"].text());
+    }
+  }
+}
+
 std::vector<Event> read_spool(const Spool& spool, Values values, const Services& services) {
   if (spool.end.events == 0) {
     return {};

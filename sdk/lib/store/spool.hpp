@@ -2,6 +2,8 @@
 // The database says where the spool ends, so what a crashed writer left after that does not count.
 #pragma once
 
+#include <set>
+
 #include <hame/artifacts.hpp>
 #include <hame/base/digest.hpp>
 #include <hame/base/file.hpp>
@@ -48,6 +50,9 @@ class SpoolAppender {
   std::vector<fs::path> new_blobs_;
   bool kept_ = false;
 };
+
+// Adds the names of the blobs that the spool's events refer to.
+void add_blob_names(const Spool& spool, std::set<fs::path>& names);
 
 // Checks the whole chain while it reads, and throws, naming the event, if anything was changed.
 std::vector<Event> read_spool(const Spool& spool, Values values, const Services& services);

@@ -1,16 +1,21 @@
+#include <array>
+
 #include <fmt/format.h>
 
 #include <hame/base/environment.hpp>
-#include <hame/store/store.hpp>
+#include <hame/base/text.hpp>
+#include <hame/store/writer.hpp>
+#include <hame/value/json.hpp>
 
 namespace hame {
 namespace {
 
-constexpr uint64_t format_version = 1;
-
-constexpr const char* schema =
+// Each makes the next format out of the one before it.
+constexpr std::array schemas{
 #include "schema.sql.inc"
-    ;
+    ,
+#include "schema_2.sql.inc"
+};
 
 fs::path make_root(const Services& services) {
   const std::string moved = variable("JDSL_HARNESS_HOME");
@@ -20,7 +25,7 @@ fs::path make_root(const Services& services) {
   if (fs::create_directories(root, failure)) {
     fs::permissions(root, fs::perms::owner_all, failure);
   }
-  for (const char* folder : {"spools", "blobs"}) {
+  for (const char* folder : {"spools", "blobs", "inbox"}) {
     if (!failure) {
       fs::create_directory(root / folder, failure);
     }
@@ -37,10 +42,10 @@ fs::path make_root(const Services& services) {
 
 Store::Store(const Services& services)
     : services_(services), root_(make_root(services)), database_(root_ / "store.db") {
-  create_or_check_schema();
+  create_or_upgrade_schema();
 }
 
-void Store::create_or_check_schema() {
+void Store::create_or_upgrade_schema() {
   // SQLite does not wait for a lock while it switches a new database to WAL.
   File folder(root_);
   folder.lock();
@@ -48,18 +53,24 @@ void Store::create_or_check_schema() {
     Query row = database_.query("PRAGMA user_version");
     return row.next() ? row.count(0) : 0;
   }();
-  if (version == 0) {
-    database_.run_script("PRAGMA journal_mode = WAL");
-    Transaction transaction(database_);
-    database_.run_script(schema);
-    database_.run("INSERT INTO redaction VALUES (?)", random_hex(32));
-    database_.run_script(fmt::format("PRAGMA user_version = {}", format_version).c_str());
-    transaction.commit();
-  } else if (version > format_version) {
+  if (version > schemas.size()) {
     throw Error(
         fmt::format("the store in {} has format {}, and this hame reads format {}; upgrade hame",
-                    root_.string(), version, format_version));
+                    root_.string(), version, schemas.size()));
   }
+  if (version == schemas.size()) {
+    return;
+  }
+  database_.run_script("PRAGMA journal_mode = WAL");
+  Transaction transaction(database_);
+  for (const char* schema : std::span(schemas).subspan(version)) {
+    database_.run_script(schema);
+  }
+  if (version == 0) {
+    database_.run("INSERT INTO redaction VALUES (?)", random_hex(32));
+  }
+  database_.run_script(fmt::format("PRAGMA user_version = {}", schemas.size()).c_str());
+  transaction.commit();
 }
 
 Capture Store::capture_from(const Query& row) const {
@@ -71,10 +82,16 @@ Capture Store::capture_from(const Query& row) const {
           row.count(4),
           {root_ / "spools" / fmt::format("{}.jsonl", number),
            root_ / "blobs",
-           {row.count(5), row.count(6), row.text(7)}}};
+           {row.count(5), row.count(6), row.text(7)}},
+          {row.text(8), row.text(9), row.text(10)}};
 }
 
 std::vector<Capture> Store::captures() {
+  collect();
+  return listed();
+}
+
+std::vector<Capture> Store::listed() {
   std::vector<Capture> all;
   for (Query row = database_.query("SELECT * FROM captures ORDER BY number"); row.next();) {
     all.push_back(capture_from(row));
@@ -87,7 +104,19 @@ std::optional<Capture> Store::find(const std::string& id) {
   return row.next() ? std::optional(capture_from(row)) : std::nullopt;
 }
 
+Capture Store::find_or_make(const std::string& id) {
+  const ValueTable table;
+  if (trim(id).empty() || printable(id) != id || !table.try_parse(to_json(table.string(id)))) {
+    throw UsageError("a capture's id must be a line of UTF-8 text, such as `retail`");
+  }
+  if (!find(id)) {
+    database_.run("INSERT OR IGNORE INTO captures (id) VALUES (?)", id);
+  }
+  return find(id).value();
+}
+
 Capture Store::capture(const std::string& id) {
+  collect(id);
   auto found = find(id);
   if (!found) {
     throw Error(fmt::format("there is no capture '{}'; `hame capture list` shows those in {}", id,
@@ -100,11 +129,80 @@ std::vector<Event> Store::read_events(const std::string& id, Values values) {
   return read_spool(capture(id).spool, values, services_);
 }
 
+std::vector<std::string> Store::episode_names(const std::string& id) {
+  std::vector<std::string> names;
+  const uint64_t number = capture(id).number;
+  for (Query row = database_.query("SELECT name FROM episodes WHERE capture = ?", number);
+       row.next();) {
+    names.push_back(row.text(0));
+  }
+  return names;
+}
+
+std::string Store::start(std::string id, const CaptureLabels& labels) {
+  id = id.empty() ? "cap_" + random_hex(6) : id;
+  Transaction transaction(database_);
+  const Capture made = find_or_make(id);
+  if (!made.finished_at.empty()) {
+    throw Error(fmt::format("the capture '{}' is finished; start one with another id", id));
+  }
+  std::vector<NewEvent> none;
+  database_.run("UPDATE captures SET host = ?, adapter = ?, note = ? WHERE number = ?",
+                labels.host, labels.adapter, cleaner().clean(labels.note, "", {}, none),
+                made.number);
+  transaction.commit();
+  return id;
+}
+
 void Store::finish(const std::string& id) {
   database_.run(
       "UPDATE captures SET finished_at = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE number = ? AND "
       "finished_at IS NULL",
       capture(id).number);
+}
+
+std::string random_token() {
+  return replaced(replaced(trim(base64(random_bytes(32)), "="), "+", "-"), "/", "_");
+}
+
+std::string Store::issue_token(const std::string& id) {
+  std::string token = random_token();
+  database_.run("INSERT INTO tokens VALUES (?, ?)", sha256(token), capture(id).number);
+  return token;
+}
+
+std::optional<std::string> Store::capture_of_token(std::string_view token) {
+  Query row = database_.query(
+      "SELECT id FROM tokens JOIN captures ON capture = number WHERE hash = ?", sha256(token));
+  return row.next() ? std::optional(row.text(0)) : std::nullopt;
+}
+
+void Store::collect() {
+  if (!inbox().empty()) {
+    for (const Capture& each : listed()) {
+      collect(each.id);
+    }
+  }
+}
+
+// After a crash between the commit and the file's removal, the events' ids keep them single.
+void Store::collect(const std::string& id) {
+  inbox().drain(id, [&](const fs::path& file) {
+    if (find(id)) {
+      CaptureWriter writer(*this, id);
+      writer.ignore_finish();
+      Inbox::read(file, [&](const EventBatch& batch) {
+        writer.add(batch.name, batch.origin, batch.events);
+      });
+      writer.commit();
+    }
+  });
+}
+
+Cleaner Store::cleaner() {
+  Query row = database_.query("SELECT key FROM redaction");
+  row.next();
+  return {RedactionRules::from_config(services_.config_json()), row.text(0)};
 }
 
 }  // namespace hame

@@ -5,7 +5,6 @@
 #include <unordered_map>
 
 #include <hame/store/store.hpp>
-#include <hame/trace/secrets.hpp>
 
 namespace hame {
 
@@ -31,15 +30,12 @@ class CaptureWriter {
   // Adds an event to an episode that the capture has, even if the capture is finished.
   void amend(const std::string& episode, const NewEvent& event);
 
+  // For events that were taken while the capture was still open.
+  void ignore_finish() { capture_.finished_at.clear(); }
+
   const WriteCounts& commit();
 
  private:
-  static Capture open_capture(Store& store, const std::string& id);
-  static Redactor make_redactor(Store& store);
-
-  std::string clean(std::string_view given_name, std::span<const NewEvent> events,
-                    Secrets& secrets);
-  std::string respell(std::string_view json, std::string_view kind);
   std::string known_by_content(std::string_view name, std::span<const NewEvent> entries);
   std::optional<std::string> episode_from(const std::string& origin);
   std::string add_episode(const std::string& name, const std::string& origin);
@@ -49,13 +45,12 @@ class CaptureWriter {
   Transaction transaction_;
   Capture capture_;
   SpoolAppender spool_;
-  Redactor redactor_;
-  ValueTable scratch_;
+  Cleaner cleaner_;
   Sha256 hasher_;
   std::vector<NewEvent> entries_;
   std::unordered_map<std::string, uint64_t> occurrences_;
   std::unordered_map<std::string, uint64_t> last_suffix_;
-  std::unordered_map<std::string, Secrets> secrets_by_origin_;
+
   WriteCounts counts_;
 };
 

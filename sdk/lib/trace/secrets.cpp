@@ -157,27 +157,34 @@ RedactionRules RedactionRules::from_config(std::string_view config_json) {
   return rules;
 }
 
-Redactor::Redactor(const RedactionRules& rules, std::string key) : key_(std::move(key)) {
+Redactor::Redactor(const RedactionRules& rules, std::string key)
+    : rules_(rules), key_(std::move(key)) {
+  if (rules.patterns.empty() && rules.keys.empty() && rules.paths.empty()) {
+    // The rest takes milliseconds, and most events never need it.
+    any_hint_ = compile(
+        any_of({any_shape(), private_key_start, bearer, url_password,
+                fmt::format(R"((?i)(?:{}|token|pwd)[\\"']* *[:=])", secret_name), R"(\\\\u00)"}));
+  } else {
+    compile_rules();
+  }
+}
+
+void Redactor::compile_rules() {
   std::vector<std::string> patterns = built_in_patterns();
-  patterns.insert(patterns.end(), rules.patterns.begin(), rules.patterns.end());
+  patterns.insert(patterns.end(), rules_.patterns.begin(), rules_.patterns.end());
   std::ranges::transform(patterns, std::back_inserter(patterns_), compile);
   any_pattern_ = compile(any_of(patterns));
 
   std::vector<std::string> names{fmt::format(".*{}", secret_name), "token|pwd"};
-  for (const std::string& name : rules.keys) {
+  for (const std::string& name : rules_.keys) {
     names.push_back(RE2::QuoteMeta(name));
   }
   secret_key_ = compile("(?i)" + any_of(names));
 
-  for (const std::string& path : rules.paths) {
+  for (const std::string& path : rules_.paths) {
     const auto steps =
         split(path.starts_with('$') ? std::string_view(path).substr(1) : path, ".[]");
     paths_.emplace_back(steps.begin(), steps.end());
-  }
-  if (rules.patterns.empty() && rules.keys.empty() && rules.paths.empty()) {
-    any_hint_ = compile(
-        any_of({any_shape(), private_key_start, bearer, url_password,
-                fmt::format(R"((?i)(?:{}|token|pwd)[\\"']* *[:=])", secret_name), R"(\\\\u00)"}));
   }
 }
 
@@ -187,8 +194,11 @@ bool Redactor::may_hold_secret(std::string_view json) const {
   return !any_hint_ || RE2::PartialMatch(json, *any_hint_);
 }
 
-void Redactor::find(Value payload, Secrets& secrets) const {
-  find_in(payload, secrets);
+void Redactor::find(Value payload, Secrets& secrets, bool by_name) {
+  if (patterns_.empty()) {
+    compile_rules();
+  }
+  find_in(payload, secrets, by_name);
   for (const auto& path : paths_) {
     find_at(payload, path, secrets);
     // A path may leave out whether it means a call's arguments or its result.
@@ -197,7 +207,7 @@ void Redactor::find(Value payload, Secrets& secrets) const {
   }
 }
 
-void Redactor::find_in(Value value, Secrets& secrets) const {
+void Redactor::find_in(Value value, Secrets& secrets, bool by_name) const {
   value = value.decoded();
   if (!value.is_container()) {
     find_in_text(value.text(), secrets);
@@ -205,10 +215,10 @@ void Redactor::find_in(Value value, Secrets& secrets) const {
   for (size_t i = 0; i < value.size(); ++i) {
     const std::string_view name = value.key_at(i).text();
     find_in_text(name, secrets);
-    if (!name.empty() && RE2::FullMatch(name, *secret_key_)) {
+    if (by_name && !name.empty() && RE2::FullMatch(name, *secret_key_)) {
       take_all(value.at(i), secrets);
     }
-    find_in(value.at(i), secrets);
+    find_in(value.at(i), secrets, by_name);
   }
 }
 

@@ -36,7 +36,8 @@ class Redactor {
   // False only if `find` would find nothing. `json` must escape no more than it has to.
   bool may_hold_secret(std::string_view json) const;
 
-  void find(Value payload, Secrets& secrets) const;
+  // Unless `by_name`, only the shape of a text tells that it is a secret.
+  void find(Value payload, Secrets& secrets, bool by_name = true);
 
   // Replaces the secrets wherever they stand, and not only where they were found.
   static Value redact(Value value, const Secrets& secrets);
@@ -44,12 +45,14 @@ class Redactor {
  private:
   using Pattern = std::unique_ptr<re2::RE2>;
 
-  void find_in(Value value, Secrets& secrets) const;
+  void compile_rules();
+  void find_in(Value value, Secrets& secrets, bool by_name) const;
   void find_in_text(std::string_view text, Secrets& secrets) const;
   void find_at(Value value, std::span<const std::string> path, Secrets& secrets) const;
   void take_all(Value value, Secrets& secrets) const;
   void take(std::string_view secret, Secrets& secrets) const;
 
+  RedactionRules rules_;
   std::string key_;
   std::vector<Pattern> patterns_;
   std::vector<std::vector<std::string>> paths_;

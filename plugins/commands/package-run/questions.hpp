@@ -1,8 +1,7 @@
 // Puts a procedure's questions to a model.
 #pragma once
 
-#include "python_tools.hpp"
-#include "verbs.hpp"
+#include "toolbox.hpp"
 
 namespace hame::package {
 
@@ -16,7 +15,7 @@ class Questioner {
 
   // Lets the model call the signature's tools, for up to `max_steps` turns.
   Reply react(const Signature& signature, int64_t max_steps, const Blackboard& board,
-              PythonTools& tools);
+              Toolbox& tools);
 
   size_t model_calls() const { return model_calls_; }
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include <hame/document/element.hpp>
 #include <hame/document/json.hpp>
-#include <hame/document/node.hpp>
 
 namespace hame {
 
@@ -11,7 +11,7 @@ std::string as_utf8(std::string_view bytes) {
   return is_ascii ? std::string(bytes) : Json::parse(compact(bytes)).get<std::string>();
 }
 
-Node parse_json(std::string_view text) {
+Element parse_json(std::string_view text) {
   using Event = Json::parse_event_t;
   std::istringstream stream{std::string(text)};
   size_t counted = 0;
@@ -24,8 +24,8 @@ Node parse_json(std::string_view text) {
     }
     return line;
   };
-  std::vector<Node> open{{Node::Type::list}};
-  Node next;
+  std::vector<Element> open{{Element::Type::list}};
+  Element next;
   const auto visit = [&](int depth, Event event, const Json& json) {
     if (static_cast<size_t>(depth) > most_document_depth) {
       throw SyntaxError(line_now(), "it is nested too deep");
@@ -39,11 +39,11 @@ Node parse_json(std::string_view text) {
     if (event == Event::key) {
       next.key = json.get<std::string>();
     } else if (event == Event::object_start || event == Event::array_start) {
-      next.type = event == Event::object_start ? Node::Type::map : Node::Type::list;
+      next.type = event == Event::object_start ? Element::Type::map : Element::Type::list;
       open.push_back(std::exchange(next, {}));
     } else {
       if (event == Event::value) {
-        next.type = json.is_null() ? Node::Type::null : Node::Type::scalar;
+        next.type = json.is_null() ? Element::Type::null : Element::Type::scalar;
         next.quoted = json.is_string();
         next.text = next.quoted ? json.get<std::string>() : json.dump();
       }

@@ -5,7 +5,7 @@
 
 namespace hame {
 
-struct Node {
+struct Element {
   enum class Type { absent, null, scalar, list, map };
 
   Type type = Type::absent;
@@ -13,7 +13,7 @@ struct Node {
   std::string key;  // for a member of a map
   std::string text;
   bool quoted = false;  // so it is text, even if it looks like a number
-  std::vector<Node> children;
+  std::vector<Element> children;
 
   explicit operator bool() const { return type > Type::null; }
   bool is_scalar() const { return type == Type::scalar; }
@@ -21,9 +21,9 @@ struct Node {
   bool is_map() const { return type == Type::map; }
 
   // Absent if this is not a map with that key.
-  const Node& operator[](std::string_view name) const {
-    static const Node absent;
-    for (const Node& child : children) {
+  const Element& operator[](std::string_view name) const {
+    static const Element absent;
+    for (const Element& child : children) {
       if (is_map() && child.key == name) {
         return child;
       }
@@ -43,7 +43,7 @@ inline constexpr size_t most_document_depth = 64;
 std::string as_utf8(std::string_view bytes);
 
 // Both throw SyntaxError. A key that is set twice is kept twice.
-Node parse_yaml(const std::string& text);
-Node parse_json(std::string_view text);
+Element parse_yaml(const std::string& text);
+Element parse_json(std::string_view text);
 
 }  // namespace hame

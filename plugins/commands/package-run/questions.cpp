@@ -118,7 +118,7 @@ Reply Questioner::predict(const Signature& signature, const Blackboard& board) {
 }
 
 Reply Questioner::react(const Signature& signature, int64_t max_steps, const Blackboard& board,
-                        PythonTools& tools) {
+                        Toolbox& tools) {
   const Values make = board.values();
   ModelRequest request = start(signature, board, "");
   for (const std::string& tool : signature.tools) {

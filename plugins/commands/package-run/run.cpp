@@ -19,26 +19,21 @@ Reply aborting_on_error(Work work) {
 
 class LiveWorld : public World {
  public:
-  LiveWorld(const Services& services, const Package& package, const RunOptions& options)
+  LiveWorld(const Services& services, const Package& package, const RunOptions& options,
+            Recording& recording)
       : procedure_(package.procedure),
         has_model_(!options.model.id.empty()),
+        tools_(services, package, options, recording),
         questioner_(services, options.model, procedure_),
-        services_(services) {
-    if (!options.tools.empty()) {
-      tools_ = std::make_unique<PythonTools>(services, options.tools, procedure_.values);
-    }
-    require_bound("TOOLS", package.capabilities(),
-                  tools_ ? tools_->tools() : std::set<std::string>(), options.tools);
-    require_bound("PREDICATES", predicates_of(procedure_),
-                  tools_ ? tools_->predicates() : std::set<std::string>(), options.tools);
-  }
+        services_(services),
+        recording_(recording) {}
 
   Reply call(const Node& action, Value arguments, const Blackboard&) override {
     const std::string& tool = action.as<Action>()->tool;
     const Values make = procedure_.values;
     Reply reply = aborting_on_error([&] {
       services_.stop_if_cancelled();
-      return tools_->call(tool, arguments);
+      return tools_.call(tool, arguments);
     });
     calls.push_back(make.object({{"tool", make.string(tool)},
                                  {"args", arguments},
@@ -47,7 +42,7 @@ class LiveWorld : public World {
   }
 
   Reply test(const std::string& predicate, Value arguments) override {
-    const Reply reply = aborting_on_error([&] { return tools_->test(predicate, arguments); });
+    const Reply reply = aborting_on_error([&] { return tools_.test(predicate, arguments); });
     // A predicate that raises has not said no, so nothing may carry on as if it had.
     if (!reply.value) {
       return Reply::abort(fmt::format("the predicate {} failed: {}", predicate, reply.reason));
@@ -65,10 +60,14 @@ class LiveWorld : public World {
           fmt::format("`{}` takes a model; pass --model ID", procedure_.names[signature.output]);
       return signature.purpose ? Reply::handoff(reason) : Reply::abort(reason);
     }
-    return aborting_on_error([&] {
-      return signature.is_react ? questioner_.react(signature, question.max_steps, board, *tools_)
+    Reply reply = aborting_on_error([&] {
+      return signature.is_react ? questioner_.react(signature, question.max_steps, board, tools_)
                                 : questioner_.predict(signature, board);
     });
+    if (reply.value) {
+      recording_.decide(signature, procedure_.names[signature.output], reply.value);
+    }
+    return reply;
   }
 
   size_t model_calls() const { return questioner_.model_calls(); }
@@ -76,23 +75,12 @@ class LiveWorld : public World {
   std::vector<Value> calls;
 
  private:
-  static void require_bound(const char* table, std::set<std::string> needed,
-                            const std::set<std::string>& bound, const std::string& file) {
-    std::erase_if(needed, [&](const std::string& name) { return bound.contains(name); });
-    if (!needed.empty()) {
-      const std::string fix = file.empty()
-                                  ? fmt::format("pass --tools FILE.py, with them in its {}", table)
-                                  : fmt::format("add them to {} in {}", table, file);
-      throw Error(
-          printable(fmt::format("missing capabilities: {}; {}", fmt::join(needed, ", "), fix)));
-    }
-  }
-
   const Procedure& procedure_;
   bool has_model_;
-  std::unique_ptr<PythonTools> tools_;
+  Toolbox tools_;
   Questioner questioner_;
   Services services_;
+  Recording& recording_;
 };
 
 struct Outcome {
@@ -102,7 +90,22 @@ struct Outcome {
   std::vector<Values::Field> blackboard;
   std::vector<Value> calls;
   size_t model_calls = 0;
+  std::string episode;
 };
+
+const char* name_of(Status status) {
+  return std::array{"success", "failure", "handoff"}.at(static_cast<size_t>(status));
+}
+
+std::vector<Values::Field> filled_slots(const Procedure& procedure, const Blackboard& board) {
+  std::vector<Values::Field> fields;
+  for (Slot slot = 0; slot < procedure.names.size(); ++slot) {
+    if (board[slot]) {
+      fields.emplace_back(procedure.values.string(procedure.names[slot]).text(), board[slot]);
+    }
+  }
+  return fields;
+}
 
 Outcome load_and_run(const Services& services, const std::string& path, RunOptions options,
                      Values values) {
@@ -110,7 +113,7 @@ Outcome load_and_run(const Services& services, const std::string& path, RunOptio
   const auto given_names = given | std::views::keys;
   const Package package =
       read_package(path, values, std::vector(given_names.begin(), given_names.end()));
-  refuse_if_failed(package, path);
+  package.refuse_if_failed(path);
   const Procedure& procedure = package.procedure;
   if (options.model.id.empty() && package.manifest["model_id"].is_string()) {
     options.model.id = package.manifest["model_id"].str();
@@ -118,23 +121,24 @@ Outcome load_and_run(const Services& services, const std::string& path, RunOptio
   for (const std::string& name : unread_inputs(given, procedure)) {
     services.log(fmt::format("warning: the procedure does not use the input `{}`", name));
   }
-  LiveWorld world(services, package, options);
+  Recording recording(services, options);
+  LiveWorld world(services, package, options, recording);
   Blackboard board(values);
   seed_inputs(given, procedure, board);
+  recording.start(package.manifest["name"], values.object(filled_slots(procedure, board)));
   const RunResult result = hame::run(procedure, world, board);
-  Outcome outcome{result.status, result.reason,      result.node ? result.node->id : "", {},
-                  world.calls,   world.model_calls()};
-  for (Slot slot = 0; slot < procedure.names.size(); ++slot) {
-    if (board[slot]) {
-      outcome.blackboard.emplace_back(values.string(procedure.names[slot]).text(), board[slot]);
-    }
-  }
-  return outcome;
+  recording.finish(values.string(name_of(result.status)));
+  return {result.status,
+          result.reason,
+          result.node ? result.node->id : "",
+          filled_slots(procedure, board),
+          world.calls,
+          world.model_calls(),
+          recording.episode()};
 }
 
 void print(const Outcome& outcome, bool json, Values make) {
-  constexpr std::array statuses{"success", "failure", "handoff"};
-  const char* status = statuses.at(static_cast<size_t>(outcome.status));
+  const char* status = name_of(outcome.status);
   const auto if_any = [&](const std::string& text) {
     return text.empty() ? Value() : make.string(text);
   };
@@ -144,7 +148,8 @@ void print(const Outcome& outcome, bool json, Values make) {
                             {"node", if_any(outcome.node)},
                             {"blackboard", make.object(outcome.blackboard)},
                             {"calls", make.array(outcome.calls)},
-                            {"model_calls", make.number(outcome.model_calls)}}));
+                            {"model_calls", make.number(outcome.model_calls)},
+                            {"episode_id", if_any(outcome.episode)}}));
     return;
   }
   fmt::print("Calls:{}\n", outcome.calls.empty() ? " none" : "");
@@ -159,6 +164,9 @@ void print(const Outcome& outcome, bool json, Values make) {
   }
   fmt::print("Blackboard:{}\n", rows.empty() ? " empty" : "");
   print_table(rows, "  ");
+  if (!outcome.episode.empty()) {
+    fmt::print("Recorded as: {}\n", printable(outcome.episode));
+  }
   fmt::print("Status: {}{}{}\n", status, outcome.reason.empty() ? "" : ": ",
              printable(outcome.reason));
 }

@@ -1,0 +1,92 @@
+#include <curl/curl.h>
+#include <fmt/format.h>
+
+#include <hame/base/text.hpp>
+#include <hame/error.hpp>
+#include <hame/http/client.hpp>
+
+namespace hame {
+namespace {
+
+size_t receive_body(const char* data, size_t, size_t size, HttpResponse* response) {
+  constexpr size_t largest = size_t{256} << 20;
+  response->body.append(data, size);
+  return response->body.size() > largest ? 0 : size;
+}
+
+size_t receive_header(const char* data, size_t, size_t size, HttpResponse* response) {
+  const std::string_view line(data, size);
+  if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
+    response->headers[lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
+  }
+  return size;
+}
+
+using HeaderList = std::unique_ptr<curl_slist, void (*)(curl_slist*)>;
+
+HeaderList header_list(const Headers& headers) {
+  HeaderList list(curl_slist_append(nullptr, "Expect:"), curl_slist_free_all);
+  for (const auto& [name, value] : headers) {
+    const std::string line = fmt::format("{}: {}", name, value);
+    if (line.find_first_of("\r\n") != std::string::npos) {
+      throw Error(fmt::format("the header {} has a line end in it; remove that", printable(name)));
+    }
+    curl_slist_append(list.get(), line.c_str());
+  }
+  return list;
+}
+
+}  // namespace
+
+HttpClient::HttpClient()
+    : connections_((curl_global_init(CURL_GLOBAL_DEFAULT), curl_multi_init()),
+                   [](void* multi) { curl_multi_cleanup(multi); }) {}
+
+HttpResponse HttpClient::send(const HttpRequest& request, const std::function<bool()>& should_stop,
+                              const std::function<void(HttpResponse&)>& on_data) {
+  constexpr int moment_ms = 50;
+  CURLM* multi = connections_.get();
+  const HeaderList headers = header_list(request.headers);
+  HttpResponse response;
+  const auto release = [multi](CURL* used) {
+    curl_multi_remove_handle(multi, used);
+    curl_easy_cleanup(used);
+  };
+  const std::unique_ptr<CURL, decltype(release)> handle(curl_easy_init(), release);
+  CURL* curl = handle.get();
+  curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
+  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
+  if (!request.body.empty()) {
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE,
+                     static_cast<curl_off_t>(request.body.size()));
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.c_str());
+  }
+  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>(1000 * request.seconds));
+  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response);
+  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
+  curl_easy_setopt(curl, CURLOPT_HEADERDATA, &response);
+  curl_multi_add_handle(multi, curl);
+  int running = 0;
+  do {
+    curl_multi_perform(multi, &running);
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
+    if (on_data && !response.body.empty()) {
+      on_data(response);
+    }
+  } while (running > 0 && !should_stop() &&
+           curl_multi_poll(multi, nullptr, 0, moment_ms, nullptr) == CURLM_OK);
+  curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &response.retry_after);
+  const CURLMsg* ending = curl_multi_info_read(multi, &running);
+  const CURLcode code = ending ? ending->data.result : CURLE_ABORTED_BY_CALLBACK;
+  response.fault = code == CURLE_OK ? "" : curl_easy_strerror(code);
+  response.may_pass = code == CURLE_OPERATION_TIMEDOUT || code == CURLE_GOT_NOTHING ||
+                      code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR ||
+                      code == CURLE_PARTIAL_FILE;
+  return response;
+}
+
+}  // namespace hame

@@ -1,0 +1,9 @@
+-- From format 1 to format 2.
+ALTER TABLE captures ADD COLUMN host TEXT NOT NULL DEFAULT '';
+ALTER TABLE captures ADD COLUMN adapter TEXT NOT NULL DEFAULT '';
+ALTER TABLE captures ADD COLUMN note TEXT NOT NULL DEFAULT '';
+
+CREATE TABLE tokens (
+  hash TEXT PRIMARY KEY,  -- the token's SHA-256
+  capture INTEGER NOT NULL
+) WITHOUT ROWID;
