@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -12,6 +13,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import formats
+import live
 import logs
 import sessions
 
@@ -31,7 +34,7 @@ class Bench:
         self.missed = False
 
     def run(self, home: str, *words: str) -> Cost:
-        environment = {"HOME": home, "HAME_HOME": home, "PATH": os.environ["PATH"]}
+        environment = {"HOME": home, "HAME_HOME": f"{home}/state", "PATH": os.environ["PATH"]}
         start = time.perf_counter()
         with subprocess.Popen(
             [self.hame, *words],
@@ -64,9 +67,11 @@ class Bench:
             ]
 
     def report(self, what: str, figure: float, unit: str, goal: float | None = None) -> None:
-        verdict = "" if goal is None else f"goal {goal:g}" + (": MISSED" if figure > goal else "")
-        self.missed |= goal is not None and figure > goal
-        print(f"  {what:<34}{figure:9.2f} {unit:<3} {verdict}", flush=True)
+        """The goal is the least for a rate, and the most for anything else."""
+        is_missed = goal is not None and (figure < goal if unit.endswith("/s") else figure > goal)
+        verdict = "" if goal is None else f"goal {goal:g}" + (": MISSED" if is_missed else "")
+        self.missed |= is_missed
+        print(f"  {what:<40}{figure:9.2f} {unit:<4} {verdict}", flush=True)
 
     def large_log(self, title: str, lines: Iterable[str], has_goals: bool) -> None:
         log = self.write(lines)
@@ -108,6 +113,77 @@ class Bench:
                 self.report(f"  a session beyond that, {host}", staging, "ms", goal)
             self.report("  all of it, confined", self.median_ms(*words), "ms")
 
+    def importers(self, count: int) -> None:
+        print(f"Importers ({count} episodes; best of 3)")
+        episodes = [json.loads(line) for line in logs.shop_lines(count)]
+        for name, writer in formats.LOGS.items():
+            self.time_import(
+                name, self.write(json.dumps(r) for each in episodes for r in writer(each))
+            )
+        for name, writer in formats.TRANSCRIPTS.items():
+            history = self.folder / "history"
+            history.mkdir()
+            for at in range(0, count, 10):  # a session is ten episodes long
+                steps = [step for each in episodes[at : at + 10] for step in each["steps"]]
+                records = writer({"episode_id": f"s{at}", "steps": steps})
+                (history / f"{at}.jsonl").write_text(
+                    "".join(json.dumps(r) + "\n" for r in records)
+                )
+            os.sync()
+            self.time_import(name, history)
+            shutil.rmtree(history)
+
+    def time_import(self, name: str, path: Path) -> None:
+        megabytes = sum(file.stat().st_size for file in [path, *path.glob("*")]) / 1e6
+        costs = []
+        for _ in range(3):
+            with tempfile.TemporaryDirectory(dir=self.folder) as home:
+                costs.append(self.run(home, "capture", "import", str(path), "--capture", "c"))
+        self.report(
+            f"{name} ({megabytes:.0f} MB)",
+            megabytes / min(cost.seconds for cost in costs),
+            "MB/s",
+            60,
+        )
+
+    def live_capture(self) -> None:
+        print("Live capture")
+        home = str(self.folder / "live")
+        alone = {"HOME": home, "HAME_HOME": home, "PATH": os.environ["PATH"], "DEMO_TOKEN": ""}
+        started = json.loads(
+            subprocess.check_output([self.hame, "capture", "start", "--json"], env=alone)
+        )
+        alone |= {
+            "JDSL_CAPTURE_ID": started["capture_id"],
+            "JDSL_CAPTURE_TOKEN": started["capture_token"],
+        }
+        with live.daemon(self.hame, alone) as served:
+            pass
+        # Nothing listens on that port now.
+        self.report(
+            "hame-hook, with no daemon", 1000 * live.hook_seconds(self.hame, served), "ms", 15
+        )
+        with live.daemon(self.hame, alone) as served:
+            self.report(
+                "hame-hook, with the daemon", 1000 * live.hook_seconds(self.hame, served), "ms", 2
+            )
+            self.report("8 clients", sum(live.post_events(served, 8, True)), "/s", 10000)
+            self.report(
+                "8 clients, a connection for each event",
+                sum(live.post_events(served, 8, False)),
+                "/s",
+            )
+            rates = live.post_events(served, 64, True)
+            self.report("64 clients", sum(rates), "/s")
+            self.report(
+                "  the fastest, over the slowest", max(rates) / max(min(rates), 1e-9), "x", 3
+            )
+        server = [sys.executable, str(sessions.DATA / "probe/servers/echo.py"), "-"]
+        added = live.mcp_call_seconds(
+            [self.hame, "capture", "mcp", "--", *server], alone
+        ) - live.mcp_call_seconds(server, alone)
+        self.report("the MCP proxy adds to a call", 1000 * added, "ms", 0.5)
+
     def start_up(self) -> None:
         print("Start-up (median of 100)")
         for words, goal in ((["--version"], 5), (["capture", "list"], None)):
@@ -131,7 +207,7 @@ def main() -> int:
     parser.add_argument("--hame", required=True)
     parser.add_argument("--episodes", type=int, default=20000, help="the goals are for 20000")
     parser.add_argument("--traces", type=Path, help="also time copies of this generic JSONL log")
-    parts = ["start", "harness", "compile"]
+    parts = ["start", "harness", "live", "import", "compile"]
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
     count = options.episodes
@@ -141,6 +217,10 @@ def main() -> int:
             bench.start_up()
         if "harness" in options.only:
             bench.harnesses()
+        if "live" in options.only:
+            bench.live_capture()
+        if "import" in options.only:
+            bench.importers(count // 2)
         if "compile" in options.only:
             bench.long_episodes()
             bench.large_log(f"{count} generated episodes", logs.shop_lines(count), count == 20000)

@@ -32,7 +32,7 @@ def run_words(folder: Path, harness: str, host: str) -> list[str]:
     program.write_text(f"#!/bin/sh\nexec cat '{DATA}/hosts/{host}/done.jsonl'\n")
     program.chmod(0o755)
     project = folder / f"project-{host}"
-    shutil.rmtree(folder / "sessions", ignore_errors=True)
+    shutil.rmtree(folder / "state/sessions", ignore_errors=True)
     project.mkdir(exist_ok=True)
     host_flags = ["--host", host, "--host-option", f"program={program}"]
     return ["harness", "run", harness, "Go", "--dir", str(project), *host_flags]
