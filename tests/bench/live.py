@@ -68,7 +68,8 @@ def post_events(
     headers = (
         f"X-JDSL-Capture-Token: {environment['JDSL_CAPTURE_TOKEN']}\r\nContent-Length: {len(body)}"
     )
-    request = f"POST /ingest HTTP/1.{int(keep_alive)}\r\nHost: 127.0.0.1\r\n{headers}\r\n\r\n{body}".encode()
+    opening = f"POST /ingest HTTP/1.{int(keep_alive)}\r\nHost: 127.0.0.1"
+    request = f"{opening}\r\n{headers}\r\n\r\n{body}".encode()
     selector, counts = selectors.DefaultSelector(), [0] * clients
 
     def connect(client: int) -> None:

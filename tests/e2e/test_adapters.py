@@ -95,7 +95,8 @@ def test_a_host_that_skips_the_hooks_fails_the_session(hame, host):
 def test_recorded_payloads_reach_hooks_in_one_shape_and_get_the_hosts_answer(hame, host):
     hame.env["PROBE_SECRET"] = "x"
     call = f'{ROOT}/build/bin/hame harness hook "${{HAME_SESSION%/*}}/hooks.json" {host}'
-    loop = f"""while read -r line; do printf %s "$line" | {call}; done < {RECORDED / host}/payloads.jsonl"""
+    payloads = RECORDED / host / "payloads.jsonl"
+    loop = f"""while read -r line; do printf %s "$line" | {call}; done < {payloads}"""
     play(hame, host, f"{loop} > answers; cat $done", harness=PROBE)
     seen = lines_of(hame.project / "witness.jsonl")
     calls = [

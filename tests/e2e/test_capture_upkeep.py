@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 
 import pytest
-from support import ROOT, call, episode
+from support import ROOT, call, episode, lookup
 
 
 @pytest.fixture
@@ -98,3 +98,13 @@ def test_a_store_of_format_1_opens_whole(hame):
     assert hame.json("capture", "import", store / "log.jsonl", "-c", "old")["events"] == 0
     hame("capture", "start", "--capture", "old")
     hame("capture", "verify", "old")
+
+
+@pytest.mark.parametrize("text", ["e1 pass", '{"episode_id": "e1", "reward": 1}', "id,label", ""])
+def test_a_label_that_is_not_understood_is_refused(hame, text):
+    hame.load([{"episode_id": "e1", "steps": [lookup(1)]}])
+    assert "labels" in hame.refusal(
+        "capture", "outcome", "c", "--from", hame.write("labels", text)
+    )
+    assert "pass or fail" in hame.refusal("capture", "outcome", "c", "e1", "--verdict=pss", code=2)
+    assert outcomes(hame) == [None]

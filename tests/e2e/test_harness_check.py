@@ -214,7 +214,8 @@ def test_needs_name_the_fix_and_the_modules(hame):
         "no-linter (command, for the a hook): install no-linter, or put it on PATH  [deployment]",
         "no-broker (command, for the broker server): install no-broker, or put it on PATH"
         "  [deployment]",
-        "BROKER_API_KEY (env, for the broker server): add BROKER_API_KEY=... to .env  [deployment]",
+        "BROKER_API_KEY (env, for the broker server): add BROKER_API_KEY=... to .env"
+        "  [deployment]",
     ]
     has_gpu = any(os.path.exists(f"/dev/{name}") for name in ("nvidiactl", "kfd", "dxg"))
     assert ("a GPU" in report) != has_gpu

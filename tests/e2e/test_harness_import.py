@@ -87,7 +87,8 @@ def test_a_claude_code_plugin_becomes_a_harness_that_runs(hame):
             "skills/bare/SKILL.md": "# Does a bare thing\n",
             "skills/common/note.txt": "From the hook",
             "commands/git/Commit.md": "---\ndescription: Commits.\n---\nCommit $ARGUMENTS\n",
-            "agents/review.md": "---\nname: code-reviewer\ndescription: Use when: asked\n---\nReview.",
+            "agents/review.md": "---\nname: code-reviewer\ndescription: Use when: asked\n"
+            "---\nReview.",
             "more/Second One.md": "Be second.",
         },
     )

@@ -1,7 +1,10 @@
 """`hame-hook`, and a capture's hooks in a project."""
 
 import json
+import os
+import select
 import signal
+import socket
 import sqlite3
 import subprocess
 
@@ -109,6 +112,31 @@ def test_planted_keys_are_in_no_byte_of_the_store_or_a_package(hame, recording):
     everything = waiting + hame.stored_bytes() + hame.package_text().encode()
     assert len(hame.calls()) == len(TEXTS) > 12
     assert BODY[:16].encode() not in everything
+
+
+@pytest.mark.parametrize("secret", ["opaque9f8e7d6c5b4a", 'w"ith é\\ 7 marks'])
+def test_a_secret_is_known_in_the_later_events_of_its_episode(hame, recording, secret):
+    recording(after("1", {"access_token": secret}))
+    recording(after("2", {"said": f"the {secret}, again"}, given=secret))
+    assert b"9f8e7d" not in hame.stored_bytes()
+    assert b"7 marks" not in hame.stored_bytes()
+    first, second = hame.calls()
+    assert first["result"]["access_token"] in second["args"].values()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can listen as another user")
+def test_another_users_listener_gets_nothing(hame):
+    hame.start_capture()
+    os.seteuid(65534)
+    try:
+        listener = socket.create_server(("127.0.0.1", 0))
+    finally:
+        os.seteuid(0)
+    with listener:
+        hame.env["JDSL_INGEST_URL"] = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        send(hame, after("1", "ok"))
+        assert select.select([listener], [], [], 0)[0] == []
+    assert len(hame.calls()) == 1
 
 
 def test_an_event_that_a_stalled_daemon_takes_late_is_there_once(hame):

@@ -76,6 +76,59 @@ def test_requests_alone_and_a_retry_are_one_episode(hame):
     assert exported(hame) == [steps(TALK)]
 
 
+def failed(record):
+    return {"request": record["request"], "response": {"error": {"message": "overloaded"}}}
+
+
+def discarded(record):
+    return json.loads(json.dumps({**record, "response": {}})) | {
+        "response": json.loads(json.dumps(record["response"]).replace(f"{LONG}3", f"{LONG}9"))
+    }
+
+
+DISORDERS = {
+    "each request fails twice": lambda log: [x for r in log for x in (failed(r), failed(r), r)],
+    "each is logged twice": lambda log: [x for r in log for x in (r, r)],
+    "an answer is discarded": lambda log: [*log[:2], discarded(log[2]), *log[2:]],
+    "newest first": lambda log: log[::-1],
+    "a reward on each": lambda log: [{**r, "reward": 1} for r in log],
+    "responses apart": lambda log: [x for r in log for x in (r["request"], r["response"])],
+}
+
+
+@pytest.mark.parametrize("api", APIS)
+@pytest.mark.parametrize("disorder", DISORDERS)
+def test_a_disorderly_log_has_each_call_once(hame, api, disorder):
+    log = hame.log(DISORDERS[disorder](exchanges(api, TALK)))
+    hame("capture", "import", log, "-c", "c", "--format", api if api == "anthropic" else "openai")
+    assert exported(hame) == [steps(TALK)]
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_conversation_over_many_files_is_one_episode_and_a_bad_line_keeps_its_place(hame, api):
+    for number, record in enumerate(exchanges(api, TALK)):
+        hame.log([record], f"logs/{number}.jsonl")
+    hame.log(exchanges(api, TALK), "logs/copy.jsonl")
+    flags = ["-c", "c", "--format", api if api == "anthropic" else "openai"]
+    hame("capture", "import", "logs", *flags)
+    assert exported(hame) == [steps(TALK)]
+    hame.log([exchanges(api, TALK)[2], {"messages": 3}], "logs/2.jsonl")
+    assert "logs/2.jsonl:2: " in hame.refusal("capture", "import", "logs", *flags)
+
+
+def test_messages_of_two_sessions_on_alternate_lines_stay_apart(hame):
+    messages = history("chat", TALK)["messages"]
+    hame.load([{**message, "session_id": name} for message in messages for name in "AB"])
+    assert exported(hame) == [steps(TALK)] * 2
+
+
+def test_streamed_calls_with_one_index_stay_apart(hame):
+    parts = [{"index": 0, "id": n, "function": {"name": n, "arguments": "{}"}} for n in "fg"]
+    chunks = [{"choices": [{"index": 0, "delta": {"tool_calls": [part]}}]} for part in parts]
+    hame.load([{"request": exchanges("chat", TALK)[0]["request"], "response": chunks}])
+    assert [(call["tool"], call["args"]) for call in hame.calls()] == [("f", {}), ("g", {})]
+
+
 def test_a_history_that_the_client_trims_or_the_server_keeps_is_one_episode(hame):
     trimmed = exchanges("chat", TALK)
     for record in trimmed[1:]:

@@ -200,3 +200,17 @@ def test_trajectories_with_one_id_stay_apart_and_copied_calls_count_once(hame):
         "sub": EXPECTED,
         "s~2": [*EXPECTED, {"role": "user", "content": "More"}],
     }
+
+
+def test_a_trace_over_many_files_has_each_call_once(hame):
+    for number, span in enumerate(flat(genai())):
+        hame.log([span], f"spans/{number}.json")
+    hame("capture", "import", "spans", "-c", "c")
+    assert [each["steps"] for each in hame.export()] == [EXPECTED]
+
+
+def test_openllmetrys_tool_spans_have_arguments_and_a_result(hame):
+    entity = {"name": "find", "input": '{"args": [], "kwargs": {"q": 1}}', "output": "[2]"}
+    attributes = {f"traceloop.entity.{key}": value for key, value in entity.items()}
+    hame.load(otlp([{"traceloop.span.kind": "tool", **attributes}]))
+    assert hame.calls() == [{"tool": "find", "args": {"q": 1}, "result": [2]}]

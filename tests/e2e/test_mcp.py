@@ -29,7 +29,10 @@ def as_lines(*messages):
 def proxy(hame, sent, answered, code=0):
     """The server reads all that is sent, and then prints what it is to answer."""
     hame.write("answers", answered)
-    script = f"import sys; open('seen', 'wb').write(sys.stdin.buffer.read()); print(open('answers').read(), end=''); sys.exit({code})"
+    script = (
+        "import sys; open('seen', 'wb').write(sys.stdin.buffer.read()); "
+        f"print(open('answers').read(), end=''); sys.exit({code})"
+    )
     done = hame(
         "capture",
         "mcp",

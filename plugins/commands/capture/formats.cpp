@@ -51,6 +51,9 @@ const hame_importer* Formats::recognise(const std::string& path) const {
 }
 
 const hame_importer& Formats::for_file(const std::string& path) const {
+  if (fs::is_regular_file(path) && read_file(path, 2) == "\x1F\x8B") {
+    throw Error(fmt::format("{} is compressed; unpack it with gunzip", path));
+  }
   // A pipe can be read only once. The generic importer can at least say which line is wrong.
   const hame_importer* found =
       !is_chosen_ && fs::is_regular_file(path) ? recognise(path) : nullptr;

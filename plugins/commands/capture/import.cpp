@@ -1,4 +1,6 @@
 // Passes logs through an importer and into the store, in one transaction.
+#include <deque>
+
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
@@ -16,20 +18,24 @@ class Import {
  public:
   Import(const Services& services, CaptureWriter& writer, const ImportOptions& options)
       : services_(services),
-        writer_(writer),
+
         handover_(writer),
         options_(options),
         formats_(services, options.format) {}
 
-  void read(const std::string& path) {
-    const uint64_t before = records_;
+  void read() {
     try {
-      fs::is_directory(path) ? read_folder(path) : read_file(path, formats_.for_file(path));
-      if (records_ == before) {
-        throw Error(fmt::format(
-            "{} holds no episode in a format that Hame knows ({}){}", path, formats_.names(),
-            unknown > 0 ? "; a record of an unknown type is at " + first_unknown : ""));
+      for (const std::string& path : options_.files) {
+        fs::is_directory(path) ? add_folder(path) : add_file(path, path, &formats_.for_file(path));
       }
+      for (const Source& source : sources_) {
+        if (std::deque<const Source*>& unread = unread_[source.importer];
+            !unread.empty() && unread.front() == &source) {
+          read_file(unread);
+        }
+      }
+      std::ranges::for_each(options_.files,
+                            [&](const std::string& path) { expect_episode(path); });
       handover_.finish();
     } catch (const Error& error) {
       throw Error(std::string(error.what()) + "; nothing was imported");
@@ -43,8 +49,14 @@ class Import {
   std::string first_other_file;
 
  private:
+  struct Source {
+    std::string path;
+    std::string named;  // the user's argument that led to it
+    const hame_importer* importer;
+  };
+
   // A host's folder also holds its settings and caches.
-  void read_folder(const std::string& folder) {
+  void add_folder(const std::string& folder) {
     std::set<fs::path> files;
     for (const auto& entry : fs::recursive_directory_iterator(folder)) {
       if (entry.is_regular_file()) {
@@ -52,18 +64,57 @@ class Import {
       }
     }
     for (const fs::path& file : files) {
-      const uint64_t before = records_;
-      if (const hame_importer* importer = formats_.recognise(file)) {
-        read_file(file, *importer);
-      }
-      if (records_ == before && other_files++ == 0) {
-        first_other_file = file;
-      }
+      add_file(file, folder, formats_.recognise(file));
     }
   }
 
-  void read_file(const std::string& path, const hame_importer& importer) {
-    path_ = path;
+  void add_file(const std::string& path, const std::string& named, const hame_importer* importer) {
+    if (importer) {
+      unread_[importer].push_back(&sources_.emplace_back(Source{path, named, importer}));
+    } else {
+      pass_over(path);
+    }
+  }
+
+  void pass_over(const std::string& path) {
+    if (other_files++ == 0) {
+      first_other_file = path;
+    }
+  }
+
+  void expect_episode(const std::string& path) const {
+    if (fruitful_.contains(path)) {
+      return;
+    }
+    const bool is_pipe = !fs::is_directory(path) && !fs::is_regular_file(path);
+    throw Error(fmt::format(
+        "{} holds no episode in a format that Hame knows ({}){}{}", path, formats_.names(),
+        unknown > 0 ? "; a record of an unknown type is at " + first_unknown : "",
+        is_pipe && options_.format.empty() ? "; a pipe's format must be given with --format"
+                                           : ""));
+  }
+
+  const char* next_file(uint64_t last_line) {
+    std::deque<const Source*>& unread = unread_[reading_.front().second->importer];
+    if (unread.empty()) {
+      return nullptr;
+    }
+    reading_.emplace_back(last_line, unread.front());
+    unread.pop_front();
+    return reading_.back().second->path.c_str();
+  }
+
+  std::string place_of(uint64_t line) const {
+    const auto after = std::ranges::lower_bound(reading_.begin() + 1, reading_.end(), line, {},
+                                                &decltype(reading_)::value_type::first);
+    return fmt::format("{}:{}", after[-1].second->path, line - after[-1].first);
+  }
+
+  void read_file(std::deque<const Source*>& unread) {
+    const Source& first = *unread.front();
+    unread.pop_front();
+    reading_ = {{0, &first}};
+    const uint64_t before = records_;
     handover_.start_source();
     const hame_import_target target{
         .self = this,
@@ -77,12 +128,20 @@ class Import {
             },
         .unknown = [](void* self,
                       uint64_t line) { of(self).guarded([&] { of(self).note_unknown(line); }); },
+        .next_file = [](void* self, uint64_t last_line) { return of(self).next_file(last_line); },
     };
     std::string error;
-    const int code =
-        importer.read(services_.table(), path.c_str(), &target, abi::sink_into(error));
+    const int code = first.importer->read(services_.table(), first.path.c_str(), &target,
+                                          abi::sink_into(error));
     if (code != HAME_OK || !failure_.empty()) {
       throw Error(failure_.empty() ? error : failure_);
+    }
+    for (const auto& [last_line, source] : reading_) {
+      if (records_ == before) {
+        pass_over(source->path);
+      } else {
+        fruitful_.insert(source->named);
+      }
     }
   }
 
@@ -107,7 +166,7 @@ class Import {
 
   void reject(uint64_t line, std::string_view reason) {
     constexpr uint64_t most_shown = 10;
-    const std::string message = fmt::format("{}:{}: {}", path_, line, printable(reason));
+    const std::string message = fmt::format("{}: {}", place_of(line), printable(reason));
     if (!options_.skip_bad) {
       throw Error(message + " (--skip-bad leaves such lines out)");
     }
@@ -118,17 +177,20 @@ class Import {
 
   void note_unknown(uint64_t line) {
     if (unknown++ == 0) {
-      first_unknown = fmt::format("{}:{}", path_, line);
+      first_unknown = place_of(line);
     }
   }
 
   const Services& services_;
-  CaptureWriter& writer_;
+
   Handover handover_;
   const ImportOptions& options_;
   Formats formats_;
   std::set<std::string> added_;
-  std::string path_;
+  std::deque<Source> sources_;
+  std::map<const hame_importer*, std::deque<const Source*>> unread_;
+  std::vector<std::pair<uint64_t, const Source*>> reading_;  // each after so many lines
+  std::set<std::string> fruitful_;
   std::string failure_;
   uint64_t records_ = 0;
 };
@@ -140,9 +202,7 @@ void import_logs(const Services& services, const std::string& id, const ImportOp
   Store store(services);
   CaptureWriter writer(store, id);
   Import reading(services, writer, options);
-  for (const std::string& path : options.files) {
-    reading.read(path);
-  }
+  reading.read();
   const WriteCounts counts = writer.commit();
   if (json) {
     const ValueTable make;

@@ -116,7 +116,11 @@ HookInstallation::HookInstallation(const Services& services, const std::string& 
 
 void HookInstallation::install(Store& store, const std::string& capture) const {
   if (fs::exists(record_)) {
-    uninstall(record_, Json::parse(read_file(record_)));
+    const Record earlier = Json::parse(read_file(record_));
+    uninstall(record_, earlier);
+    if (earlier.capture != capture) {
+      services_.log(fmt::format("The hooks here no longer record into {}.", earlier.capture));
+    }
   }
   Record record{store.root(),
                 capture,

@@ -42,16 +42,20 @@ Labels labels_in_file(Values make, const std::string& path,
     const std::string episode(trim(line.substr(0, gap), " \""));
     const std::string_view label = trim(line.substr(gap), " \",;\t");
     const bool is_label = is_json_number(label) || is_verdict(label);
-    if (std::exchange(may_be_heading, false) && !is_label && !episodes.contains(episode)) {
+    if (std::exchange(may_be_heading, false) && !is_label && !episodes.contains(episode) &&
+        gap < line.size() && !line.starts_with('{')) {
       continue;
     }
     if (!is_label || !episodes.contains(episode)) {
       throw Error(fmt::format(
           "{}:{}: {}; write EPISODE,REWARD or EPISODE,pass or EPISODE,fail", path, number,
           is_label ? fmt::format("the capture has no episode '{}'", printable(episode))
-                   : "there is no label"));
+                   : "the last column is no label"));
     }
     labels.emplace_back(episode, outcome_from(make, label));
+  }
+  if (labels.empty()) {
+    throw Error(fmt::format("{} has no label; write one EPISODE,REWARD on each line", path));
   }
   return labels;
 }
@@ -84,8 +88,8 @@ void record_outcomes(const Services& services, const std::string& id,
   if (options.file.empty() && options.episodes.empty() && !options.all && !options.unlabelled) {
     throw UsageError("name the episodes, or pass --all, --unlabelled or --from FILE");
   }
-  if (options.file.empty() && options.verdict.empty() && !is_json_number(options.reward)) {
-    throw UsageError("give --reward a number such as 1 or 0.5, or --verdict a word such as pass");
+  if (options.file.empty() && !is_verdict(options.verdict) && !is_json_number(options.reward)) {
+    throw UsageError("give --reward a number such as 1 or 0.5, or --verdict pass or fail");
   }
   const ValueTable make;
   Store store(services);

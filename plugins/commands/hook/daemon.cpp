@@ -4,8 +4,12 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 #include <arpa/inet.h>
+#include <linux/inet_diag.h>
+#include <linux/netlink.h>
+#include <linux/sock_diag.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -28,7 +32,26 @@ std::string escaped(std::string_view text) {
   return out;
 }
 
-// -1 unless the address is this machine's, since the payload is not yet redacted.
+// Anyone on the machine can listen on a port.
+bool is_served_by_this_user(uint8_t family, const void* address, size_t size, uint16_t port) {
+  struct {
+    nlmsghdr head;
+    inet_diag_req_v2 body;
+  } question{{sizeof question, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST}, {family, IPPROTO_TCP}};
+  question.body.id = {.idiag_sport = port,
+                      .idiag_cookie = {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}};
+  std::memcpy(question.body.id.idiag_src, address, size);
+  struct {
+    nlmsghdr head;
+    inet_diag_msg body;
+  } answer{};
+  const int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
+  return write(kernel, &question, sizeof question) > 0 &&
+         read(kernel, &answer, sizeof answer) == sizeof answer &&
+         answer.head.nlmsg_type == SOCK_DIAG_BY_FAMILY && answer.body.idiag_uid == geteuid();
+}
+
+// -1 unless this user listens there, on this machine, since the payload is not yet redacted.
 int start_connecting(const std::string& authority) {
   const size_t colon = authority.rfind(':');
   const std::string host = authority.substr(0, colon);
@@ -38,6 +61,10 @@ int start_connecting(const std::string& authority) {
   const sockaddr_in6 six{AF_INET6, port, 0, in6addr_loopback};
   const bool is_six = host == "[::1]";
   if (!is_six && host != "127.0.0.1" && host != "localhost") {
+    return -1;
+  }
+  if (is_six ? !is_served_by_this_user(AF_INET6, &six.sin6_addr, sizeof six.sin6_addr, port)
+             : !is_served_by_this_user(AF_INET, &four.sin_addr, sizeof four.sin_addr, port)) {
     return -1;
   }
   const int connection =

@@ -71,20 +71,27 @@ void read_chunks(Value chunks, ChatItems& items) {
     std::string arguments;
   };
   std::string text;
-  std::map<double, Call> calls;
+  std::vector<Call> calls;
+  std::map<double, size_t> places;
   for (const Value chunk : chunks.items()) {
     const Value choice = chunk["choices"].at(0);
     const Value delta = choice["index"].number() == 0 ? choice["delta"] : Value();
     text += text_of(delta["content"]);
     for (const Value part : delta["tool_calls"].items()) {
-      Call& call = calls[part["index"].number()];
-      call.id = call.id.empty() ? first_of({part["id"]}).text() : call.id;
+      const std::string_view id = first_of({part["id"]}).text();
+      size_t& place = places.try_emplace(part["index"].number(), calls.size()).first->second;
+      // Some servers give every call the same index.
+      if (place == calls.size() || (!id.empty() && id != calls[place].id)) {
+        place = calls.size();
+        calls.push_back({id});
+      }
+      Call& call = calls[place];
       call.name = call.name.empty() ? first_of({part["function"]["name"]}).text() : call.name;
       call.arguments += text_of(part["function"]["arguments"]);
     }
   }
   items.push_back({Type::assistant, chunks.values().string(text)});
-  for (const auto& [index, call] : calls) {
+  for (const Call& call : calls) {
     items.push_back({Type::call, chunks.values().string(call.arguments), call.id, call.name});
   }
 }

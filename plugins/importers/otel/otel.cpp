@@ -82,11 +82,12 @@ struct OpenTelemetry {
 
   static void read(const Services& services, const std::string& path, const ImportTarget& target) {
     Traces traces;
-    read_records(services, path, target, {[&](Value record, uint64_t line) {
-                   if (!traces.add(record, line)) {
-                     target.unknown(line);
-                   }
-                 }});
+    const auto visit = [&](Value record, uint64_t line) {
+      if (!traces.add(record, line)) {
+        target.unknown(line);
+      }
+    };
+    read_records(services, path, target, {.visit = visit, .file_ended = [] {}});
     if (!traces.hand_over(target) && traces.has_agent_spans) {
       throw Error(fmt::format("the spans in {} hold no content; {}", path, how_to_record_content));
     }

@@ -183,14 +183,19 @@ Value in_event(Value span, std::string_view name, std::string_view key) {
 }
 
 void read_tool(Value source, const Attributes& attributes, Span& span) {
+  // OpenLLMetry wraps a Python call's arguments.
+  const Value wrapped = attributes.find({"traceloop.entity.input"}).decoded();
+  const bool has_only_keywords = wrapped["kwargs"] && wrapped["args"].size() == 0;
   const Value arguments =
       first_of({attributes.find({"gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args",
                                  "tool_arguments", "ai.toolCall.args", "input.value"}),
-                in_event(source, "gen_ai.tool.message", "content")});
+                in_event(source, "gen_ai.tool.message", "content"),
+                has_only_keywords ? wrapped["kwargs"] : wrapped});
   span.call = {
       attributes.find({"gen_ai.tool.call.id", "tool_call.id", "tool.id", "ai.toolCall.id"}).str(),
-      first_of(
-          {attributes.find({"gen_ai.tool.name", "tool.name", "ai.toolCall.name"}), source["name"]})
+      first_of({attributes.find({"gen_ai.tool.name", "tool.name", "ai.toolCall.name",
+                                 "traceloop.entity.name"}),
+                source["name"]})
           .str(),
       json_of(arguments)};
   const Value status = source["status"];
@@ -199,7 +204,8 @@ void read_tool(Value source, const Attributes& attributes, Span& span) {
   span.failed = code == "2" || code.ends_with("error") || attributes.find({"error.type"});
   const Value result =
       first_of({attributes.find({"gen_ai.tool.call.result", "gcp.vertex.agent.tool_response",
-                                 "tool_response", "ai.toolCall.result", "output.value"}),
+                                 "tool_response", "ai.toolCall.result", "output.value",
+                                 "traceloop.entity.output"}),
                 in_event(source, "gen_ai.choice", "message")});
   const Value message =
       first_of({status["message"], status["description"], source["status_message"]});

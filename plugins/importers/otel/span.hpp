@@ -36,7 +36,7 @@ struct Span {
 };
 
 // From OTLP JSON, or from the flat form that SDKs and viewers export.
-Span read_span(Value span);
+Span read_span(Value source);
 
 // The object that Python's repr() of a dict stands for; missing if the text is not one.
 Value from_python(Values values, std::string_view text);

@@ -70,6 +70,12 @@ class ImportTarget {
 
   void unknown(uint64_t line) const { target_->unknown(target_->self, line); }
 
+  // "" if there is none.
+  std::string next_file(uint64_t last_line) const {
+    const char* path = target_->next_file(target_->self, last_line);
+    return path ? path : "";
+  }
+
  private:
   // The target has the reason, and shows it itself.
   static void stop_unless_ok(int code) {

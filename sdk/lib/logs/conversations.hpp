@@ -1,5 +1,4 @@
-// Logs of a model's API. Each request repeats the conversation so far, so those that extend one
-// another are joined into one episode.
+// Logs of a model's API, in the shapes that proxies and clients write.
 #pragma once
 
 #include <hame/importer.hpp>

@@ -175,6 +175,12 @@ bool EpisodeEvents::awaits(std::string_view id) const {
   return std::ranges::count(open_, id, &OpenCall::given_id) > 0;
 }
 
+void EpisodeEvents::drop_from(size_t size) {
+  for (; events_.size() > size; events_.pop_back()) {
+    std::erase_if(open_, [&](const OpenCall& open) { return open.id == events_.back().id; });
+  }
+}
+
 void EpisodeEvents::add(NewEvent event) {
   event.id = unique(event.kind);
   events_.push_back(std::move(event));

@@ -47,6 +47,10 @@ class EpisodeEvents {
   void add(NewEvent event);
 
   bool empty() const { return events_.empty(); }
+  size_t size() const { return events_.size(); }
+
+  // Takes back what a model replied after there were so many events.
+  void drop_from(size_t size);
 
   // Adds nothing if there are no events. `name` and `origin` are as in hame_episode_events.
   void hand_over(const ImportTarget& target, std::string_view name, std::string_view origin) const;

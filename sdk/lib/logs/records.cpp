@@ -115,15 +115,24 @@ class RecordReader {
 void read_records(const Services& services, const std::string& path, const ImportTarget& target,
                   const RecordVisitor& visitor) {
   RecordReader reader(target, visitor);
-  LineReader lines(path);
-  uint64_t reported = 0;
-  while (const auto line = lines.next()) {
-    if (std::exchange(reported, lines.bytes_read()) != lines.bytes_read()) {
-      services.progress("importing", reported - 1, lines.size());
+  uint64_t earlier_lines = 0;
+  for (std::string file = path; !file.empty();) {
+    LineReader lines(file);
+    uint64_t reported = 0;
+    while (const auto line = lines.next()) {
+      if (std::exchange(reported, lines.bytes_read()) != lines.bytes_read()) {
+        services.progress("importing", reported - 1, lines.size());
+      }
+      reader.add_line(without_bom(*line), earlier_lines + lines.number());
     }
-    reader.add_line(without_bom(*line), lines.number());
+    reader.finish();
+    if (!visitor.file_ended) {
+      break;
+    }
+    visitor.file_ended();
+    earlier_lines += lines.number();
+    file = target.next_file(earlier_lines);
   }
-  reader.finish();
   services.progress("importing", 1, 1);
 }
 

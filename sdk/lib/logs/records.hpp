@@ -14,6 +14,9 @@ struct RecordVisitor {
 
   // After the last item of a top-level array.
   std::function<void()> array_ended = [] {};
+
+  // If it is set, episodes may span files: the import's further files of this format are read too.
+  std::function<void()> file_ended;
 };
 
 void read_records(const Services& services, const std::string& path, const ImportTarget& target,

@@ -139,8 +139,10 @@ void add_protections(const Services& services, const Agent& agent, const Session
     rules.push_back({Access::locked, path});
   }
   rules.push_back({Access::locked, folder_from("XDG_CONFIG_HOME", ".config") / "hame"});
-  // What is written to the last two would run at the user's next git command.
-  for (const char* name : {".kapso", ".git/hooks", ".git/config"}) {
+  // What is written to these would run at the user's next git command. In a worktree, `.git` is a
+  // file that names the repository.
+  const bool is_worktree = fs::is_regular_file(spec.directory / ".git");
+  for (const char* name : {".kapso", is_worktree ? ".git" : ".git/hooks", ".git/config"}) {
     if (std::error_code absent; fs::exists(spec.directory / name, absent)) {
       rules.push_back({Access::locked, spec.directory / name});
     }

@@ -13,7 +13,8 @@ namespace hame {
 // Secrets are found in every event before any is replaced, since one may be spoken before it is
 // used under a telling name.
 std::string Cleaner::clean(std::string_view name, std::string_view origin,
-                           std::span<const NewEvent> events, std::vector<NewEvent>& cleaned) {
+                           std::span<const NewEvent> events, std::vector<NewEvent>& cleaned,
+                           Fingerprints* prints) {
   scratch_.clear();
   cleaned.clear();
   std::string name_json = to_json(scratch_.string(name));
@@ -38,13 +39,18 @@ std::string Cleaner::clean(std::string_view name, std::string_view origin,
       // In a tool's schema, `password` names a parameter, and what it holds is no password.
       redactor_.find(scratch_.parse(json), secrets, kind != event_kind::toolset);
     }
+    if (prints && !prints->empty()) {
+      prints->recall(scratch_.parse(json), redactor_, secrets);
+    }
   });
   secrets_found_ += secrets.size() - known;
   if (!secrets.empty()) {
     for_each_json([&](std::string& json, std::string_view) {
       json = to_json(Redactor::redact(scratch_.parse(json), secrets));
     });
-    if (!origin.empty()) {
+    if (prints) {
+      prints->remember(secrets);
+    } else if (!origin.empty()) {
       secrets_by_origin_.emplace(origin, std::move(secrets));
     }
   }

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include <hame/importer.hpp>
-#include <hame/trace/secrets.hpp>
+#include <hame/store/fingerprints.hpp>
 
 namespace hame {
 
@@ -13,9 +13,10 @@ class Cleaner {
   Cleaner(const RedactionRules& rules, std::string key) : redactor_(rules, std::move(key)) {}
 
   // Fills `cleaned` and returns the episode's name. A secret is replaced in all of these events,
-  // and in later ones with the same non-empty `origin`.
+  // and in later ones with the same non-empty `origin`, or the same `prints`.
   std::string clean(std::string_view name, std::string_view origin,
-                    std::span<const NewEvent> events, std::vector<NewEvent>& cleaned);
+                    std::span<const NewEvent> events, std::vector<NewEvent>& cleaned,
+                    Fingerprints* prints = nullptr);
 
   // Distinct ones, counted once an episode.
   uint64_t secrets_found() const { return secrets_found_; }

@@ -33,7 +33,9 @@ void Recorder::record(const std::string& capture, std::vector<EventBatch> batche
     }
     // A digest, since the name may hold a secret.
     EventBatch clean{.origin = "live " + sha256(batch.name)};
-    clean.name = cleaner_.clean(batch.name, clean.origin, batch.events, clean.events);
+    Fingerprints prints(store_.root() / "fingerprints" /
+                        (Inbox::file_name(capture) + "." + sha256(clean.origin)));
+    clean.name = cleaner_.clean(batch.name, "", batch.events, clean.events, &prints);
     store_.inbox().add(capture, clean);
   }
 }

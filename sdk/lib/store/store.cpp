@@ -25,7 +25,7 @@ fs::path make_root(const Services& services) {
   if (fs::create_directories(root, failure)) {
     fs::permissions(root, fs::perms::owner_all, failure);
   }
-  for (const char* folder : {"spools", "blobs", "inbox"}) {
+  for (const char* folder : {"spools", "blobs", "inbox", "fingerprints"}) {
     if (!failure) {
       fs::create_directory(root / folder, failure);
     }

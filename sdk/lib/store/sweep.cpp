@@ -50,6 +50,7 @@ Swept Store::sweep() {
     }
     remove_all_but(root_ / "spools", spools, swept);
     remove_all_but(root_ / "inbox", waiting, swept);
+    remove_all_but(root_ / "fingerprints", waiting, swept);
     remove_all_but(root_ / "blobs", blobs, swept);
   }
   database_.run_script("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");

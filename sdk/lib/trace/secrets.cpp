@@ -274,10 +274,13 @@ void Redactor::take(std::string_view secret, Secrets& secrets) const {
   const bool is_placeholder =
       secret.starts_with(placeholder_prefix) && secret.find('>') + 1 == secret.size();
   if (!secret.empty() && !is_placeholder && !secrets.contains(secret)) {
-    constexpr size_t digits = 16;
-    secrets.emplace(secret, fmt::format("{}{}>", placeholder_prefix,
-                                        hmac_sha256(key_, secret).substr(0, digits)));
+    secrets.emplace(secret, placeholder(secret));
   }
+}
+
+std::string Redactor::placeholder(std::string_view secret) const {
+  constexpr size_t digits = 16;
+  return fmt::format("{}{}>", placeholder_prefix, hmac_sha256(key_, secret).substr(0, digits));
 }
 
 Value Redactor::redact(Value value, const Secrets& secrets) {

@@ -39,6 +39,8 @@ class Redactor {
   // Unless `by_name`, only the shape of a text tells that it is a secret.
   void find(Value payload, Secrets& secrets, bool by_name = true);
 
+  std::string placeholder(std::string_view secret) const;
+
   // Replaces the secrets wherever they stand, and not only where they were found.
   static Value redact(Value value, const Secrets& secrets);
 

@@ -40,6 +40,11 @@ typedef struct hame_import_target {
 
   /* Reports a record of a type that the importer does not know, and has left out. */
   void (*unknown)(void* self, uint64_t line);
+
+  /* For formats whose episodes span files. Hands over the import's next file in this format, to
+   * be read in the same call, or NULL. Its lines are numbered on from `last_line`. The path lasts
+   * for the import. */
+  const char* (*next_file)(void* self, uint64_t last_line);
 } hame_import_target;
 
 typedef struct hame_importer {
