@@ -1,13 +1,3 @@
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${HAME_PLUGIN_SUBDIR})
-
-function(add_stock_plugin kind folder)
-  get_filename_component(name ${folder} NAME)
-  glob_folder(${folder} sources texts)
-  hame_add_plugin(${kind} ${name} SOURCES ${sources} LINK ${ARGN})
-  hame_embed(${kind}-${name} ${texts})
-  install(TARGETS ${kind}-${name} LIBRARY DESTINATION ${HAME_PLUGIN_SUBDIR})
-endfunction()
-
 add_stock_plugin(pass passes/normalize hame::value)
 add_stock_plugin(pass passes/lineage hame::behavior hame::trace)
 add_stock_plugin(pass passes/candidates hame::trace)
@@ -31,6 +21,8 @@ add_stock_plugin(host hosts/gemini-cli hame::host)
 add_stock_plugin(host hosts/opencode hame::host hame::store)
 add_stock_plugin(runner runners/local hame::process)
 
+add_stock_plugin(command commands/campaign NAME build hame::journal hame::git hame::session
+                 hame::store PkgConfig::re2 Boost::headers Threads::Threads CLI11::CLI11)
 add_stock_plugin(command commands/capture hame::compiler hame::host hame::process
                  Threads::Threads CLI11::CLI11)
 add_stock_plugin(command commands/capture-hook hame::store hame::host)
@@ -43,10 +35,15 @@ add_stock_plugin(command commands/harness-mcp hame::store hame::mcp)
 add_stock_plugin(command commands/harness-run hame::session CLI11::CLI11)
 add_stock_plugin(command commands/harness-serve hame::store hame::host hame::process
                  PkgConfig::cpp-httplib CLI11::CLI11)
+add_stock_plugin(command commands/inbox hame::journal hame::trace CLI11::CLI11)
+add_stock_plugin(command commands/inbox-serve hame::mcp)
 add_stock_plugin(command commands/package hame::archive CLI11::CLI11)
 add_stock_plugin(command commands/package-run hame::archive hame::harness hame::mcp hame::store
                  CLI11::CLI11)
 add_stock_plugin(command commands/plugin hame::value CLI11::CLI11)
+add_stock_plugin(command commands/report hame::journal hame::value CLI11::CLI11)
+add_stock_plugin(command commands/trace hame::journal CLI11::CLI11)
+add_stock_plugin(command commands/watch hame::journal CLI11::CLI11)
 
 glob_folder(commands/hook sources texts)
 add_executable(hame-hook ${sources})

@@ -4,12 +4,18 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from campaigns import Campaign
 from support import SHARED, Hame
 
 
 @pytest.fixture
 def hame(tmp_path):
     return Hame(tmp_path)
+
+
+@pytest.fixture
+def campaign(hame):
+    return Campaign(hame)
 
 
 @pytest.fixture

@@ -59,7 +59,9 @@ HostFacts ClaudeCode::describe() {
           .resumes = true,
           .skills_folder = ".claude/skills",
           .reach = {"the Skill tool, with skill `{name}`",
-                    "the Agent tool, with subagent_type `{name}`", "the tools `mcp__{name}__*`"}};
+                    "the Agent tool, with subagent_type `{name}`", "the tools `mcp__{name}__*`"},
+          .history = ".claude/projects",
+          .meters = {"tokens", "usd"}};
 }
 
 ProjectHooks ClaudeCode::project_hooks(const std::string& command) {

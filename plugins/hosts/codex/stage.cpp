@@ -77,7 +77,9 @@ HostFacts Codex::describe() {
           .resumes = true,
           .skills_folder = ".agents/skills",
           .reach = {"read {home}/.agents/skills/{name}/SKILL.md",
-                    "spawn_agent, with agent_type `{name}`", "the tools of `mcp__{name}`"}};
+                    "spawn_agent, with agent_type `{name}`", "the tools of `mcp__{name}`"},
+          .history = ".codex/sessions",
+          .meters = {"tokens"}};
 }
 
 ProjectHooks Codex::project_hooks(const std::string& command) {

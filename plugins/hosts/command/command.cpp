@@ -23,7 +23,8 @@ struct CommandHost : HostAdapter {
             .keys = {"*"},
             .skills_folder = "skills",
             .reach = {"read {home}/skills/{name}/SKILL.md", "follow {home}/agents/{name}.md",
-                      "`{name}` in {home}/mcp.json"}};
+                      "`{name}` in {home}/mcp.json"},
+            .history = "trace.jsonl"};
   }
 
   static HostPlan stage(const HostRequest& request) {
@@ -32,7 +33,8 @@ struct CommandHost : HostAdapter {
       throw UsageError("the host `command` needs a command: pass --host-option run='PROGRAM ...'");
     }
     HostPlan plan{.command = {"/bin/sh", "-c", run->second},
-                  .environment = {{"HAME_MCP_CONFIG", request.home + "/mcp.json"}}};
+                  .environment = {{"HAME_MCP_CONFIG", request.home + "/mcp.json"},
+                                  {"HAME_TRACE", request.home + "/trace.jsonl"}}};
     if (!request.model.empty()) {
       plan.environment["HAME_MODEL"] = request.model;
     }

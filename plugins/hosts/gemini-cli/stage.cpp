@@ -74,7 +74,9 @@ HostFacts GeminiCli::describe() {
       .resumes = true,
       .skills_folder = ".gemini/skills",
       .reach = {"activate_skill, with name `{name}`", "invoke_agent, with agent_name `{name}`",
-                "the tools `mcp_{name}_*`"}};
+                "the tools `mcp_{name}_*`"},
+      .history = ".gemini/tmp",
+      .meters = {"tokens"}};
 }
 
 ProjectHooks GeminiCli::project_hooks(const std::string& command) {

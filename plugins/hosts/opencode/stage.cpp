@@ -85,7 +85,9 @@ HostFacts OpenCode::describe() {
           .resumes = true,
           .skills_folder = staged_folder + "/skills",
           .reach = {"the skill tool, with name `{name}`",
-                    "the task tool, with subagent_type `{name}`", "the tools `{name}_*`"}};
+                    "the task tool, with subagent_type `{name}`", "the tools `{name}_*`"},
+          .history = ".local/share/opencode/opencode.db",
+          .meters = {"tokens", "usd"}};
 }
 
 ProjectHooks OpenCode::project_hooks(const std::string& command) {

@@ -34,6 +34,8 @@ struct HostFacts {
   bool resumes = false;
   std::string skills_folder;  // in the session's home; Hame copies the skills there
   Reach reach;
+  std::string history;              // its transcripts' file or folder, in the session's home
+  std::vector<std::string> meters;  // which of "tokens" and "usd" it reports
 };
 
 struct Delegate {

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <hame/base/digest.hpp>
+#include <hame/base/file.hpp>
 #include <hame/error.hpp>
 
 namespace hame {
@@ -53,6 +54,16 @@ std::string Sha256::finish() {
 
 std::string sha256(std::string_view bytes) {
   return Sha256().add(bytes).finish();
+}
+
+std::string sha256_of_file(const std::string& path) {
+  File file(path);
+  Sha256 hasher;
+  std::array<char, 1 << 16> chunk;
+  while (const size_t count = file.read(chunk.data(), chunk.size())) {
+    hasher.add({chunk.data(), count});
+  }
+  return hasher.finish();
 }
 
 std::string hmac_sha256(std::string_view key, std::string_view bytes) {

@@ -23,6 +23,7 @@ class Sha256 {
 };
 
 std::string sha256(std::string_view bytes);
+std::string sha256_of_file(const std::string& path);
 std::string hmac_sha256(std::string_view key, std::string_view bytes);
 
 // Up to 256 bytes.

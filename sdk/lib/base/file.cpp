@@ -79,6 +79,13 @@ bool File::try_lock() {
   return flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
 }
 
+bool File::lock_soon() {
+  for (int tries = 0; tries < 100 && !try_lock(); ++tries) {
+    usleep(5000);
+  }
+  return try_lock();
+}
+
 bool File::is_locked_by_another() {
   // Shared, so that two who ask at once do not mistake each other for the holder.
   return flock(descriptor_, LOCK_SH | LOCK_NB) != 0 || flock(descriptor_, LOCK_UN) != 0;

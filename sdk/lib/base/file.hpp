@@ -46,6 +46,8 @@ class File {
   // Waits until no other process holds it. It is released with the file.
   void lock();
   bool try_lock();
+  // Waits only for one who is looking at the lock, or has just forked with it.
+  bool lock_soon();
   bool is_locked_by_another();
 
  private:

@@ -9,15 +9,6 @@ namespace {
 
 constexpr size_t most_files = 20'000;
 
-std::string digest_of(const fs::path& path, Sha256& hasher) {
-  File file(path);
-  std::array<char, 1 << 16> chunk;
-  while (const size_t count = file.read(chunk.data(), chunk.size())) {
-    hasher.add({chunk.data(), count});
-  }
-  return hasher.finish();
-}
-
 void check_link(const SourceFile& file, const fs::path& link) {
   std::error_code broken;
   const fs::path target = fs::canonical(link, broken).lexically_relative(file.root());
@@ -39,7 +30,6 @@ bool is_litter(const fs::path& name) {
 
 FileDigests list_files(const fs::path& root, Findings& findings) {
   FileDigests files;
-  Sha256 hasher;
   for (auto entry = fs::recursive_directory_iterator(root); entry != end(entry); ++entry) {
     const fs::path& path = entry->path();
     const std::string name = path.lexically_relative(root);
@@ -54,7 +44,7 @@ FileDigests list_files(const fs::path& root, Findings& findings) {
       check_link(file, path);
       files[name] = "link:" + sha256(fs::read_symlink(path).native());
     } else if (entry->is_regular_file()) {
-      files[name] = digest_of(path, hasher);
+      files[name] = sha256_of_file(path);
     } else if (!entry->is_directory()) {
       file.fail(1, "it is neither a file nor a folder; remove it");
     }

@@ -19,7 +19,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Cause, {{Cause::crash, "crash"},
 HAME_JSON_FIELDS(LoginFile, user, session)
 HAME_JSON_FIELDS(Reach, skill, delegate, server)
 HAME_JSON_FIELDS(HostFacts, program, install, options, settings, logins, keys, hook_events,
-                 resumes, skills_folder, reach)
+                 resumes, skills_folder, reach, history, meters)
 HAME_JSON_FIELDS(Delegate, name, description, prompt, tools, model)
 HAME_JSON_FIELDS(ToolServer, name, command, args, env, cwd, url, headers)
 HAME_JSON_FIELDS(HostRequest, program, options, model, home, directory, other_folders, id, resume,

@@ -52,6 +52,16 @@ void set_option(KnownHost& host, const std::string& option) {
   host.options[option.substr(0, equals)] = option.substr(equals + 1);
 }
 
+// A host that reads no transcripts of its own may keep a generic log.
+const hame_importer* importer_for(const Services& services, const std::string& host) {
+  const hame_services& core = *services.table();
+  std::string has_none;
+  const void* own = core.find(core.self, "host", host.c_str(), HAME_IMPORTER_INTERFACE,
+                              abi::sink_into(has_none));
+  return own ? static_cast<const hame_importer*>(own)
+             : &services.find<hame_importer>("importer", "jsonl", HAME_IMPORTER_INTERFACE);
+}
+
 }  // namespace
 
 std::vector<std::string> KnownHost::credentials() const {
@@ -107,6 +117,7 @@ Agent choose_agent(const Services& services, const AgentChoice& choice) {
                     "agent can read and change all that you can.",
                     problem->cause, problem->fix));
   }
+  host.importer = importer_for(services, host.name);
   const std::string model = choice.model.empty() ? host.options["model"] : choice.model;
   return {host, hosts, model, !choice.unconfined, Runner(services, "local")};
 }

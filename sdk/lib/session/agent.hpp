@@ -21,7 +21,8 @@ struct KnownHost {
   Host adapter;
   HostFacts facts;
   Variables options;
-  fs::path program;  // "" if it is not installed, or has none
+  fs::path program;                         // "" if it is not installed, or has none
+  const hame_importer* importer = nullptr;  // for its history; only of an agent's own host
 
   // The variables and the login files with which it can reach a model.
   std::vector<std::string> credentials() const;

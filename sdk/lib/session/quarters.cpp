@@ -1,3 +1,4 @@
+#include <hame/base/tree.hpp>
 #include <hame/session/quarters.hpp>
 
 namespace hame {
@@ -14,17 +15,6 @@ fs::path make_parent(const Services& services) {
 
 SharedLogin login_in(const fs::path& root) {
   return {UntrustedFolder(root / "home"), root / "logins.json"};
-}
-
-// Agents leave folders that even their owner cannot empty, as Go's module cache is.
-void remove_tree(const fs::path& path) {
-  if (fs::is_directory(fs::symlink_status(path))) {
-    fs::permissions(path, fs::perms::owner_all, fs::perm_options::add);
-    for (const auto& entry : fs::directory_iterator(path)) {
-      remove_tree(entry);
-    }
-  }
-  fs::remove(path);
 }
 
 // Its `session` is a link to the session's records, which may only have moved.
@@ -66,6 +56,19 @@ Quarters::Quarters(const Services& services, const std::string& id, const fs::pa
   lock_.emplace(root_ / "lock", lock_flags).lock();
   fs::create_directories(temporary());
   login_ = login_in(root_);
+}
+
+fs::path Quarters::home_of(const Services& services, const std::string& id) {
+  return make_parent(services) / id / "home";
+}
+
+void Quarters::discard(const Services& services, const std::string& id) {
+  File all(make_parent(services));
+  all.lock();
+  if (const fs::path root = all.path() / id; fs::exists(root)) {
+    tidy(root);
+    remove_tree(root);
+  }
 }
 
 Quarters::~Quarters() {

@@ -16,6 +16,11 @@ class Quarters {
   Quarters& operator=(const Quarters&) = delete;
   ~Quarters();
 
+  static fs::path home_of(const Services& services, const std::string& id);
+
+  // For a session that is not running, and will not be continued.
+  static void discard(const Services& services, const std::string& id);
+
   const UntrustedFolder& home() const { return home_; }
   fs::path temporary() const { return root_ / "run/tmp"; }
 

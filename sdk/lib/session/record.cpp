@@ -2,13 +2,12 @@
 
 #include <hame/base/digest.hpp>
 #include <hame/base/untrusted_folder.hpp>
+#include <hame/harness/codec.hpp>
 #include <hame/host/codec.hpp>
 #include <hame/session/guidance.hpp>
 #include <hame/session/record.hpp>
 
 namespace hame {
-
-HAME_JSON_FIELDS(HarnessIdentity, name, version, hash, source)
 
 namespace {
 

@@ -196,6 +196,9 @@ class Session {
     write_file(job.input, input);
     File output(job.output, O_RDWR | O_CREAT | O_TRUNC);
     const std::string handle = agent_.runner.start(job);
+    if (spec_.on_job) {
+      spec_.on_job(handle);
+    }
     JobStatus status;
     // Once the job has ended, this goes on until all of its output is copied.
     for (std::string chunk; !status.has_ended() || !chunk.empty();) {
@@ -254,7 +257,7 @@ HostOutcome run_session(const Services& services, const Agent& agent, const Sess
   fs::create_directories(spec.folder);
   fs::create_directories(spec.output.parent_path());
   File lock(spec.folder);
-  if (!lock.try_lock()) {
+  if (!lock.lock_soon()) {
     throw Error(fmt::format("the session {} is running; wait for it to end", spec.name));
   }
   return Session(services, agent, spec).run(prompt);

@@ -2,6 +2,8 @@
 // stream.jsonl and stderr.txt.
 #pragma once
 
+#include <functional>
+
 #include <hame/harness/harness.hpp>
 #include <hame/sandbox/sandbox.hpp>
 #include <hame/session/agent.hpp>
@@ -13,11 +15,14 @@ struct SessionSpec {
   std::string name;
   std::string module;
   const Harness& harness;
-  fs::path directory;              // where the agent works
-  fs::path folder;                 // for its records, which it cannot write
-  fs::path output;                 // HAME_OUTPUT; it can write the folder that this is in
-  double seconds = 0;              // for one call of `run_session`; 0 for no limit
-  std::vector<SandboxRule> rules;  // beyond those of every session
+  fs::path directory;                   // where the agent works
+  fs::path folder;                      // for its records, which it cannot write
+  fs::path output;                      // HAME_OUTPUT; it can write the folder that this is in
+  double seconds = 0;                   // for one call of `run_session`; 0 for no limit
+  std::vector<SandboxRule> rules;       // beyond those of every session
+  std::vector<fs::path> other_folders;  // that the agent's file tools must reach
+  std::vector<ToolServer> servers;      // beside the harness's
+  std::function<void(const std::string& handle)> on_job;  // told of each job that it starts
 };
 
 // Starts the session, or continues it if its folder has one, and waits until it has ended. The

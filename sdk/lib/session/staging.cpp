@@ -107,6 +107,7 @@ HostPlan stage_run(const Agent& agent, const SessionSpec& spec, const SessionRec
   for (const std::string& name : module.servers) {
     request.servers.push_back(spec.harness.servers.at(name));
   }
+  std::ranges::copy(spec.servers, std::back_inserter(request.servers));
   HostPlan plan = host.adapter.stage(request);
   if (plan.command.empty()) {
     throw Error("the host plugin " + host.plugin.string() + " gave no command to run");

@@ -52,21 +52,9 @@ constexpr std::array dropped_variables = {"XDG_CONFIG_HOME",
                                           "JDSL_CAPTURE_TOKEN",
                                           "OLDPWD"};
 
-void set_variables(const Agent& agent, const SessionSpec& spec, const Settings& settings,
-                   Surroundings& around) {
-  Variables& environment = around.environment;
-  for (const char* name : dropped_variables) {
-    environment.erase(name);
-  }
-  const std::vector<std::string>& own_keys = agent.host.facts.keys;
-  for (const KnownHost& other : agent.other_hosts) {
-    for (const std::string& key : other.facts.keys) {
-      if (!contains(own_keys, key) && !contains(own_keys, "*")) {
-        environment.erase(key);
-      }
-    }
-  }
-  std::vector<std::string> wanted = settings.texts("variables");
+// What a session is given beyond the config's variables, even from .env.
+std::vector<std::string> variables_for(const Agent& agent, const SessionSpec& spec) {
+  std::vector<std::string> wanted;
   for (const std::string& server : spec.harness.modules.at(spec.module).servers) {
     for (const auto& [name, required] : variables_of(spec.harness.servers.at(server))) {
       if (!is_session_variable(name) && name != "PATH") {
@@ -76,8 +64,32 @@ void set_variables(const Agent& agent, const SessionSpec& spec, const Settings& 
   }
   // Only then, since a key would be billed in place of a subscription.
   if (!agent.host.program.empty() && agent.host.credentials().empty()) {
-    wanted.insert(wanted.end(), own_keys.begin(), own_keys.end());
+    std::ranges::copy(agent.host.facts.keys, std::back_inserter(wanted));
   }
+  return wanted;
+}
+
+// `foreign_hosts` are those whose keys and logins it must not have.
+struct Visitor {
+  std::vector<KnownHost> foreign_hosts;
+  std::vector<std::string> own_keys;
+  std::vector<std::string> wanted_variables;
+};
+
+void set_variables(const Visitor& visitor, const Settings& settings, Surroundings& around) {
+  Variables& environment = around.environment;
+  for (const char* name : dropped_variables) {
+    environment.erase(name);
+  }
+  for (const KnownHost& other : visitor.foreign_hosts) {
+    for (const std::string& key : other.facts.keys) {
+      if (!contains(visitor.own_keys, key) && !contains(visitor.own_keys, "*")) {
+        environment.erase(key);
+      }
+    }
+  }
+  std::vector<std::string> wanted = settings.texts("variables");
+  std::ranges::copy(visitor.wanted_variables, std::back_inserter(wanted));
   for (const auto& [name, value] : wanted.empty() ? Variables() : variables_with_dotenv()) {
     if (contains(wanted, name)) {
       environment[name] = value;
@@ -110,7 +122,7 @@ void protect(std::vector<SandboxRule>& rules, const fs::path& path) {
   rules.insert(rules.end(), {{Access::locked, path}, {Access::hidden, path}});
 }
 
-void add_protections(const Services& services, const Agent& agent, const SessionSpec& spec,
+void add_protections(const Services& services, const Visitor& visitor, const Premises& premises,
                      std::vector<SandboxRule>& rules) {
   protect(rules, services.home());
   protect(rules, user_home() / ".ssh");
@@ -123,98 +135,115 @@ void add_protections(const Services& services, const Agent& agent, const Session
   for (const char* path : secret_paths) {
     rules.push_back({Access::hidden, user_home() / path});
   }
-  hide_dotenv_files(spec.directory, 2, rules);
-  hide_dotenv_files(spec.harness.root, 2, rules);
-  for (fs::path folder : {fs::current_path(), spec.directory}) {
+  hide_dotenv_files(premises.directory, 2, rules);
+  hide_dotenv_files(premises.harness.root, 2, rules);
+  for (fs::path folder : {fs::current_path(), premises.directory}) {
     for (; folder.has_filename() && folder != "/tmp"; folder = folder.parent_path()) {
       hide_dotenv_files(folder, 0, rules);
     }
   }
-  for (const KnownHost& other : agent.other_hosts) {
+  for (const KnownHost& other : visitor.foreign_hosts) {
     for (const std::string& path : other.facts.settings) {
       protect(rules, path);
     }
   }
-  for (const std::string& path : agent.host.facts.settings) {
-    rules.push_back({Access::locked, path});
-  }
   rules.push_back({Access::locked, folder_from("XDG_CONFIG_HOME", ".config") / "hame"});
   // What is written to these would run at the user's next git command. In a worktree, `.git` is a
   // file that names the repository.
-  const bool is_worktree = fs::is_regular_file(spec.directory / ".git");
+  const bool is_worktree = fs::is_regular_file(premises.directory / ".git");
   for (const char* name : {".kapso", is_worktree ? ".git" : ".git/hooks", ".git/config"}) {
-    if (std::error_code absent; fs::exists(spec.directory / name, absent)) {
-      rules.push_back({Access::locked, spec.directory / name});
+    if (std::error_code absent; fs::exists(premises.directory / name, absent)) {
+      rules.push_back({Access::locked, premises.directory / name});
     }
   }
 }
 
-void share(const fs::path& path, const Quarters& quarters, std::vector<SandboxRule>& rules) {
+void share(const fs::path& path, const UntrustedFolder& own_home,
+           std::vector<SandboxRule>& rules) {
   if (!fs::exists(path)) {
     return;
   }
   rules.push_back({Access::read, path});
   if (const fs::path home = typed_path("~"); path != home && is_within(path, home)) {
-    fs::create_symlink(path, quarters.home().clear(path.lexically_relative(home)));
+    fs::create_symlink(path, own_home.clear(path.lexically_relative(home)));
   }
 }
 
-}  // namespace
-
-Surroundings make_surroundings(const Services& services, const Agent& agent,
-                               const SessionSpec& spec, const Quarters& quarters) {
+Surroundings surround(const Services& services, const Visitor& visitor, const Premises& premises) {
   const Settings settings(services, "sandbox");
   settings.allow_only({"write", "share", "hide", "variables"});
-  const fs::path home = quarters.home().root();
-  Surroundings around{.environment = current_variables(), .rules = spec.rules};
-  set_variables(agent, spec, settings, around);
-  for (const auto& [name, value] : Variables{{"HOME", home},
-                                             {"PWD", spec.directory},
-                                             {"TMPDIR", quarters.temporary()},
-                                             {"HAME_HOME", services.home()},
-                                             {"HAME_MODULE", spec.module},
-                                             {"HAME_SESSION", spec.folder / "session.json"},
-                                             {"HAME_OUTPUT", spec.output},
-                                             {"KAPSO_HARNESS_ROOT", spec.harness.root},
-                                             {"PLUGIN_ROOT", spec.harness.root},
-                                             {"PLUGIN_DATA", home / "data"},
-                                             {"CLAUDE_PROJECT_DIR", spec.directory}}) {
-    around.environment[name] = value;
-  }
-  quarters.home().write("data/.keep", "");
+  const fs::path& home = premises.home.root();
+  Surroundings around{.environment = current_variables(), .rules = premises.rules};
+  set_variables(visitor, settings, around);
+  around.environment["HOME"] = home;
+  around.environment["PWD"] = premises.directory;
+  around.environment["TMPDIR"] = premises.temporary;
+  around.environment["KAPSO_HARNESS_ROOT"] = premises.harness.root;
   // A login shell, which some hosts use, would lose the user's PATH.
-  quarters.home().write(".profile", "PATH=" + shell_quoted(variable("PATH")) + "\n");
+  premises.home.write(".profile", "PATH=" + shell_quoted(variable("PATH")) + "\n");
 
   std::vector<SandboxRule>& rules = around.rules;
-  add_protections(services, agent, spec, rules);
+  add_protections(services, visitor, premises, rules);
   for (const char* path : shared_paths) {
-    share(typed_path("~") / path, quarters, rules);
+    share(typed_path("~") / path, premises.home, rules);
   }
   for (const std::string& path : settings.texts("share")) {
-    share(typed_path(path), quarters, rules);
+    share(typed_path(path), premises.home, rules);
   }
   for (const std::string& path : settings.texts("hide")) {
     rules.push_back({Access::hidden, typed_path(path)});
   }
-  around.other_folders = {spec.output.parent_path(), quarters.temporary()};
+  around.other_folders = {premises.temporary};
   for (const std::string& path : settings.texts("write")) {
     around.other_folders.push_back(typed_path(path));
   }
   for (const std::string& path : around.other_folders) {
     rules.push_back({Access::write, path});
   }
-  rules.insert(rules.end(), {{Access::write, spec.directory},
-                             {Access::write, home},
-                             {Access::read, spec.folder},
-                             {Access::read, agent.host.plugin}});
-  if (!agent.host.program.empty()) {
-    rules.push_back({Access::read, agent.host.program});
-  }
-  if (!spec.harness.root.empty()) {
-    rules.push_back({Access::read, spec.harness.root});
-    around.other_folders.push_back(spec.harness.root);
+  rules.insert(rules.end(), {{Access::write, premises.directory}, {Access::write, home}});
+  if (!premises.harness.root.empty()) {
+    rules.push_back({Access::read, premises.harness.root});
+    around.other_folders.push_back(premises.harness.root);
   }
   return around;
+}
+
+}  // namespace
+
+Surroundings make_surroundings(const Services& services, const Agent& agent,
+                               const SessionSpec& spec, const Quarters& quarters) {
+  Surroundings around =
+      surround(services, {agent.other_hosts, agent.host.facts.keys, variables_for(agent, spec)},
+               {spec.harness, spec.directory, quarters.home(), quarters.temporary(), spec.rules});
+  for (const auto& [name, value] : Variables{{"HAME_HOME", services.home()},
+                                             {"HAME_MODULE", spec.module},
+                                             {"HAME_SESSION", spec.folder / "session.json"},
+                                             {"HAME_OUTPUT", spec.output},
+                                             {"PLUGIN_ROOT", spec.harness.root},
+                                             {"PLUGIN_DATA", quarters.home().root() / "data"},
+                                             {"CLAUDE_PROJECT_DIR", spec.directory}}) {
+    around.environment[name] = value;
+  }
+  quarters.home().write("data/.keep", "");
+  for (const std::string& path : agent.host.facts.settings) {
+    around.rules.push_back({Access::locked, path});
+  }
+  around.rules.insert(around.rules.end(), {{Access::write, spec.output.parent_path()},
+                                           {Access::read, spec.folder},
+                                           {Access::read, agent.host.plugin}});
+  if (!agent.host.program.empty()) {
+    around.rules.push_back({Access::read, agent.host.program});
+  }
+  around.other_folders.insert(around.other_folders.begin(), spec.output.parent_path());
+  std::ranges::copy(spec.other_folders, std::back_inserter(around.other_folders));
+  return around;
+}
+
+Surroundings surroundings_without_host(const Services& services, const Agent& agent,
+                                       const Premises& premises) {
+  Visitor visitor{agent.other_hosts};
+  visitor.foreign_hosts.push_back(agent.host);
+  return surround(services, visitor, premises);
 }
 
 }  // namespace hame

@@ -17,4 +17,16 @@ struct Surroundings {
 Surroundings make_surroundings(const Services& services, const Agent& agent,
                                const SessionSpec& spec, const Quarters& quarters);
 
+struct Premises {
+  const Harness& harness;
+  fs::path directory;
+  UntrustedFolder home;
+  fs::path temporary;
+  std::vector<SandboxRule> rules;
+};
+
+// The same for a command that is no agent, such as an evaluator. It has no host's key or login.
+Surroundings surroundings_without_host(const Services& services, const Agent& agent,
+                                       const Premises& premises);
+
 }  // namespace hame

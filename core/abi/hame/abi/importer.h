@@ -51,7 +51,7 @@ typedef struct hame_importer {
   /* Non-zero if a file that starts with `head` is in this format. Any thread. */
   int (*recognises)(hame_text head);
 
-  /* Reads the whole file at `path`. Main thread. */
+  /* Reads the whole file at `path`. Any thread, and several at once. */
   int (*read)(const hame_services* services, const char* path, const hame_import_target* target,
               hame_sink error);
 } hame_importer;

@@ -1,0 +1,201 @@
+// `hame build`
+#include <cstring>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <hame/base/command_line.hpp>
+#include <hame/base/digest.hpp>
+#include <hame/base/text.hpp>
+#include <hame/journal/reader.hpp>
+#include <hame/process/own_verb.hpp>
+#include <hame/session/flags.hpp>
+#include <hame/session/secrets.hpp>
+#include <hame/value/json.hpp>
+
+#include "banner.hpp"
+#include "engine.hpp"
+#include "request.hpp"
+
+namespace hame::campaign {
+namespace {
+
+constexpr const char* summary = "Improve a repository toward a measured goal";
+
+void add_flags(CLI::App& app, BuildRequest& request) {
+  const auto folder = [&](const char* name, std::string& into, const char* help) {
+    app.add_option(name, into, help)
+        ->check(CLI::ExistingDirectory.description(""))
+        ->type_name("DIR");
+  };
+  app.add_option("--brief", request.brief, "The objective, the rules and the budget")
+      ->type_name("FILE");
+  app.add_option("--output", request.output, "The campaign's folder")
+      ->required()
+      ->type_name("DIR");
+  folder("--repo", request.repo, "The files to start from; by default none");
+  folder("--evaluation", request.evaluation, "The evaluator; by default setup builds one");
+  folder("--data", request.data, "Shown read-only as kapso_datasets/");
+  folder("--holdout", request.holdout, "An evaluator that no session sees, run once at the end");
+  app.add_option("--evaluate", request.evaluate, "The evaluator's command, if not its evaluate.py")
+      ->type_name("COMMAND");
+  app.add_option("--harness", request.harness, "Over the brief's")->type_name("REF");
+  app.add_flag_callback(
+         "--maximize", [&] { request.maximize = true; }, "A higher score is better")
+      ->excludes(app.add_flag_callback(
+          "--minimize", [&] { request.maximize = false; }, "A lower one is"));
+  for (const Dial& dial : dials) {
+    app.add_option("--budget-" + replaced(dial.name, "_", "-"), request.budget.*dial.value,
+                   dial.value == &Budget::reserve_minutes
+                       ? "Kept back to measure and judge (a tenth of the minutes)"
+                       : "For the whole campaign, across resumes")
+        ->type_name("N");
+  }
+  add_agent_flags(app, request.agent);
+  app.add_option("--stage", request.stages, "Another plugin for a module")
+      ->type_name("MODULE=NAME")
+      ->allow_extra_args(false);
+  app.add_option("--lanes", request.lanes, "Attempts at a time (1)")
+      ->check(CLI::Range(1, 256).description(""))
+      ->type_name("N");
+  app.add_option("--seed", request.seed, "For stages and HAME_SEED; by default random")
+      ->type_name("N");
+  app.add_flag("--resume", request.resume, "Go on with the campaign; it needs no other flag");
+  app.add_flag("--accept-plugins", request.accept_plugins, "Resume although plugins have changed");
+  app.add_flag("--detach", request.detach, "Go on in the background, once all is checked");
+  add_json_flag(app, request.json);
+}
+
+// Only the core loads plugins and configs, so this becomes a `hame` that has the launch's.
+void adopt_recorded_setup(const Services& services, const Launch& recorded, Arguments arguments) {
+  const std::vector<std::string> flags = global_flags();
+  std::vector<std::string> words{own_program()};
+  for (const std::string& config : recorded.configs) {
+    if (!contains(flags, config)) {
+      words.insert(words.end(), {"--config", config});
+    }
+  }
+  words.insert(words.end(), flags.begin(), flags.end());
+  auto found = plugin_paths(services);
+  for (const auto& [id, pin] : recorded.plugins) {
+    if (found[id] != pin.path && !contains(flags, pin.path) && fs::exists(pin.path) &&
+        sha256_of_file(pin.path) == pin.hash) {
+      words.insert(words.end(), {"--plugin", pin.path});
+    }
+  }
+  if (words.size() > 1 + flags.size()) {
+    words.insert(words.end(), arguments.begin(), arguments.end());
+    std::fflush(stdout);
+    execv(words.front().c_str(), const_cast<char* const*>(abi::c_strings(words).data()));
+    throw Error(fmt::format("cannot run {}: {}", words.front(), std::strerror(errno)));
+  }
+}
+
+// A launch that was killed before its first record leaves only .kapso.
+void expect_free(const Layout& layout) {
+  State state;
+  fold_journal(layout, state);
+  if (state.launch) {
+    throw Error(
+        fmt::format("{} already has a campaign; pass --resume to go on with it, or name "
+                    "another --output",
+                    layout.root.string()));
+  }
+  const auto is_foreign = [&](const fs::path& path) { return path != layout.records(); };
+  if (fs::exists(layout.root) &&
+      (!fs::is_directory(layout.root) ||
+       std::ranges::any_of(fs::directory_iterator(layout.root), is_foreign))) {
+    throw Error(
+        fmt::format("{} is not empty; name a new folder as --output", layout.root.string()));
+  }
+}
+
+void link_campaign(const Campaign& campaign) {
+  const fs::path link = campaign_links(campaign.services.home()) / campaign.launch.id;
+  fs::create_directories(link.parent_path());
+  fs::remove(link);
+  fs::create_directory_symlink(campaign.layout.root, link);
+}
+
+// True in the process that goes on with the campaign, which shares the journal's lock.
+bool detach(const Layout& layout, bool json) {
+  const File log(layout.log(), O_WRONLY | O_CREAT | O_APPEND, 0666);
+  const File nothing("/dev/null");
+  const pid_t engine = fork();
+  if (engine < 0) {
+    throw Error(fmt::format("cannot start a process: {}", std::strerror(errno)));
+  }
+  if (engine == 0) {
+    setsid();
+    dup2(nothing.descriptor(), STDIN_FILENO);
+    dup2(log.descriptor(), STDOUT_FILENO);
+    dup2(log.descriptor(), STDERR_FILENO);
+  } else if (json) {
+    const ValueTable make;
+    print_json(make.object({{"state", make.string("running")},
+                            {"pid", make.number(static_cast<size_t>(engine))},
+                            {"log", make.string(layout.log().native())}}));
+  } else {
+    fmt::print(
+        "It runs as process {0}, and logs to {1}.\n`hame watch {2}` follows it, and `kill {0}` "
+        "stops it cleanly.\n",
+        engine, layout.log().string(), layout.root.string());
+  }
+  return engine == 0;
+}
+
+int build(const Services& services, const BuildRequest& request, Arguments arguments) {
+  // Without any slash at its end.
+  const Layout layout{(typed_path(request.output) / "").parent_path()};
+  std::optional<Journal> journal;
+  Plan plan;
+  if (request.resume) {
+    if (!fs::exists(layout.journal()) || !journal.emplace(layout).state()->launch) {
+      throw Error(
+          fmt::format("there is no campaign to resume in {}; leave out --resume to start one",
+                      layout.root.string()));
+    }
+    const Launch recorded = *journal->state()->launch;
+    adopt_recorded_setup(services, recorded, arguments);
+    plan = plan_resume(services, request, recorded);
+  } else {
+    expect_free(layout);
+    plan = plan_launch(services, request, layout);
+  }
+  const Crew crew = hire_crew(services, plan.launch);
+  Variables secrets;
+  for (const auto& [module, member] : crew) {
+    secrets.merge(credentials_in_reach(member.agent, plan.harness));
+  }
+  const std::vector<fs::path> hidden = holdout_paths(plan.launch);
+  if (!journal) {
+    journal.emplace(layout);
+    expect_free(layout);
+  }
+  Campaign campaign{services, layout, *journal, plan.launch, plan.harness, crew, secrets, hidden};
+  journal->append(0, Launched{plan.launch});
+  link_campaign(campaign);
+  print_launch(campaign);
+  if (request.detach && !detach(layout, request.json)) {
+    return HAME_OK;
+  }
+  run_campaign(campaign);
+  return print_ending(campaign, request.json && !request.detach);
+}
+
+struct BuildCommand {
+  static int run(const Services& services, Arguments arguments) {
+    CLI::App app(summary, "hame build");
+    BuildRequest request;
+    add_flags(app, request);
+    int code = HAME_OK;
+    app.callback([&] { code = build(services, request, arguments); });
+    run_command_line(app, arguments);
+    return code;
+  }
+};
+
+}  // namespace
+}  // namespace hame::campaign
+
+HAME_COMMAND(hame::campaign::BuildCommand, "build", hame::campaign::summary);

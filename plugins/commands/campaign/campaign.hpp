@@ -1,0 +1,48 @@
+// What the parts of the engine share while it runs.
+#pragma once
+
+#include <atomic>
+#include <semaphore>
+
+#include <hame/base/environment.hpp>
+#include <hame/journal/journal.hpp>
+
+#include "crew.hpp"
+#include "guard.hpp"
+
+namespace hame::campaign {
+
+// These two unwind a lane, and lose nothing: its attempt goes on from the journal.
+struct Waiting : std::exception {};
+struct Halted : std::exception {};
+
+struct Campaign {
+  const Services& services;
+  const Layout layout;
+  Journal& journal;
+  const Launch launch;
+  const Harness harness;  // with no root, if there is none
+  const Crew crew;
+  const Variables secrets;             // kept out of commits and records
+  const std::vector<fs::path> hidden;  // the holdout, and whatever else shows its files
+  Guard guard{layout, launch.confined};
+  std::counting_semaphore<> evaluation_slots{launch.evaluations_at_once};
+  std::atomic<bool> has_failed = false;  // in one lane, so the others stop after their steps
+
+  // An attempt changes only through its own lane, which can therefore keep the reference.
+  const Attempt& attempt(int number) const { return journal.state()->attempt(number); }
+
+  void halt_if_asked() const {
+    if (has_failed || services.cancelled()) {
+      throw Halted();
+    }
+  }
+
+  // The same for the same purpose, after a resume too.
+  uint32_t seed_for(std::string_view purpose) const;
+
+  // Throws if the harness has been edited.
+  void expect_same_harness() const;
+};
+
+}  // namespace hame::campaign

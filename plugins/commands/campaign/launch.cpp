@@ -1,0 +1,219 @@
+#include <random>
+
+#include <fmt/format.h>
+
+#include <hame/base/digest.hpp>
+#include <hame/base/text.hpp>
+#include <hame/git/repository.hpp>
+#include <hame/harness/report.hpp>
+#include <hame/harness/store.hpp>
+#include <hame/process/own_verb.hpp>
+#include <hame/value/settings.hpp>
+
+#include "brief.hpp"
+#include "budget.hpp"
+#include "crew.hpp"
+#include "request.hpp"
+#include "score.hpp"
+#include "start.hpp"
+
+namespace hame::campaign {
+namespace {
+
+constexpr int most_lanes = 256;
+
+int count_from(const Settings& settings, const std::string& section, const std::string& key,
+               int otherwise) {
+  const double count = settings.number(key, otherwise);
+  if (count < 1 || count > most_lanes || count != static_cast<int>(count)) {
+    throw Error(fmt::format("the config's {}.{} must be a whole number from 1 to {}", section, key,
+                            most_lanes));
+  }
+  return static_cast<int>(count);
+}
+
+void read_config(const Services& services, Launch& launch) {
+  const Settings campaign(services, "campaign");
+  const Settings harness(services, "harness");
+  campaign.allow_only({"budget", "lanes", "modules", "evaluation_minutes", "evaluations_at_once"});
+  launch.lanes = count_from(campaign, "campaign", "lanes", launch.lanes);
+  launch.evaluations_at_once =
+      count_from(campaign, "campaign", "evaluations_at_once", launch.evaluations_at_once);
+  launch.evaluation_minutes = campaign.number("evaluation_minutes", launch.evaluation_minutes);
+  launch.verification_attempts =
+      count_from(harness, "harness", "verification_attempts", launch.verification_attempts);
+
+  const Settings budget(services, "campaign.budget");
+  std::vector<std::string> names;
+  for (const Dial& dial : dials) {
+    names.emplace_back(dial.name);
+    if (contains(budget.keys(), dial.name)) {
+      launch.budget.*dial.value = budget.number(dial.name, 0);
+    }
+  }
+  budget.allow_only(names);
+
+  Settings(services, "campaign.modules").allow_only({module_names.begin(), module_names.end()});
+  const std::map<std::string, double> minutes{
+      {"setup", harness.number("setup_minutes", 20)},
+      {"ideation", 15},
+      {"implementation", 60},
+      {"verification", harness.number("verification_minutes", 10)},
+      {"feedback", 10}};
+  for (const std::string& module : build_modules) {
+    const Settings settings(services, "campaign.modules." + module);
+    settings.allow_only({"stage", "host", "model", "minutes"});
+    launch.modules[module] = {settings.text("stage", module),
+                              settings.text("host"),
+                              {},
+                              settings.text("model"),
+                              settings.number("minutes", minutes.at(module))};
+  }
+}
+
+std::string folder_of(const std::string& typed) {
+  return typed.empty() ? "" : fs::canonical(typed).native();
+}
+
+bool choose_direction(const BuildRequest& request, const Brief& brief) {
+  const auto maximize = request.maximize ? request.maximize : direction_of(brief);
+  if (!maximize) {
+    throw Error(
+        fmt::format("{} does not say which way is better: pass --maximize or --minimize, or "
+                    "start its Baseline and Target with different numbers in the same unit",
+                    request.brief));
+  }
+  return *maximize;
+}
+
+void expect_holdout_hidden(const Launch& launch, const Harness& harness) {
+  if (!launch.confined) {
+    throw Error(
+        "--holdout cannot be kept from agents that are not confined; leave out one of "
+        "--holdout and --unconfined");
+  }
+  for (const fs::path& shown :
+       {fs::path(launch.evaluation), fs::path(launch.data), harness.root}) {
+    if (!shown.empty() && (is_within(launch.holdout, shown) || is_within(shown, launch.holdout))) {
+      throw Error(fmt::format("the holdout {} overlaps {}, which sessions can read; move it",
+                              launch.holdout, shown.string()));
+    }
+  }
+  if (!launch.repo.empty() && is_within(launch.repo, launch.holdout)) {
+    throw Error(fmt::format("the holdout {} holds the repository; give it a folder of its own",
+                            launch.holdout));
+  }
+  evaluator_command(launch.holdout, launch);
+}
+
+}  // namespace
+
+void apply_flags(const BuildRequest& request, Launch& launch) {
+  const AgentChoice& agent = request.agent;
+  // With no --host, the other flags are for the host of the implementation.
+  const std::string host =
+      agent.host.empty() ? launch.modules.at("implementation").host : agent.host;
+  for (auto& [module, choice] : launch.modules) {
+    if (!agent.host.empty() && choice.host != host) {
+      choice = {choice.stage, host, {}, choice.host.empty() ? choice.model : "", choice.minutes};
+    }
+    if (choice.host == host) {
+      std::erase_if(choice.host_options,
+                    [&](const auto& old) { return contains(agent.options, old); });
+      choice.host_options.insert(choice.host_options.end(), agent.options.begin(),
+                                 agent.options.end());
+      choice.model = agent.model.empty() ? choice.model : agent.model;
+    }
+  }
+  for (const std::string& stage : request.stages) {
+    const size_t equals = stage.find('=');
+    if (equals == std::string::npos || !contains(build_modules, stage.substr(0, equals))) {
+      throw UsageError(fmt::format("--stage takes MODULE=NAME, and the modules are: {}",
+                                   fmt::join(build_modules, ", ")));
+    }
+    launch.modules[stage.substr(0, equals)].stage = stage.substr(equals + 1);
+  }
+  launch.lanes = request.lanes.value_or(launch.lanes);
+  launch.confined = launch.confined && !agent.unconfined;
+  const std::vector<std::string> flags = global_flags();
+  launch.configs.clear();
+  for (size_t i = 0; i < flags.size(); i += 2) {
+    if (flags[i] == "--config") {
+      launch.configs.push_back(flags[i + 1]);
+    }
+  }
+}
+
+void adopt_harness(const Services& services, Harness harness, Plan& plan) {
+  if (harness.root.empty()) {
+    for (const char* module : module_names) {
+      harness.modules[module] = {};
+    }
+  } else {
+    for (const Need& need : expect_ready(harness, build_modules)) {
+      services.log(report_line(need) + " (advisory: a build does not run those)");
+    }
+    plan.launch.harness = harness.identity;
+    plan.launch.harness_files = harness.files;
+  }
+  plan.harness = std::move(harness);
+  if (!plan.launch.holdout.empty()) {
+    expect_holdout_hidden(plan.launch, plan.harness);
+  }
+}
+
+Plan plan_launch(const Services& services, const BuildRequest& request, const Layout& layout) {
+  if (request.brief.empty()) {
+    throw UsageError("a new campaign needs --brief FILE; see `hame build --help`");
+  }
+  const BriefFile file = read_brief(request.brief);
+  Plan plan{{.id = fmt::format("{:.40}-{}", slug(layout.root.filename().native()), random_hex(3)),
+             .directory = fs::current_path(),
+             .brief = file.brief,
+             .repo = folder_of(request.repo),
+             .evaluation = folder_of(request.evaluation),
+             .data = folder_of(request.data),
+             .holdout = folder_of(request.holdout),
+             .evaluate = request.evaluate,
+             .maximize = choose_direction(request, file.brief),
+             .seed = request.seed.value_or(std::random_device()())}};
+  Launch& launch = plan.launch;
+  read_config(services, launch);
+  apply_flags(request, launch);
+  launch.budget = merge_budgets({request.budget, file.budget, launch.budget});
+  const std::string& harness = request.harness.empty() ? file.harness : request.harness;
+  adopt_harness(services, harness.empty() ? Harness() : HarnessStore(services).open(harness),
+                plan);
+  if (!plan.harness.root.empty() && is_within(layout.root, plan.harness.root)) {
+    throw Error(
+        "--output is inside the harness, whose content must not change; name another folder");
+  }
+  if (!launch.evaluation.empty()) {
+    evaluator_command(launch.evaluation, launch);
+  }
+  expect_no_staged_paths(launch, layout);
+  if (!file.experience.empty()) {
+    services.log(
+        "warning: the brief's Experience is not served to sessions; this hame has no banks");
+  }
+  return plan;
+}
+
+std::vector<fs::path> holdout_paths(const Launch& launch) {
+  if (launch.holdout.empty()) {
+    return {};
+  }
+  std::vector<fs::path> paths{launch.holdout};
+  // Its files may be in a repository's history, or behind its links.
+  if (const auto repository = git::Repository::around(launch.holdout)) {
+    paths.push_back(repository->git_folder());
+  }
+  for (const auto& entry : fs::recursive_directory_iterator(launch.holdout)) {
+    if (entry.is_symlink() && entry.exists() && !is_within(fs::canonical(entry), "/usr")) {
+      paths.push_back(fs::canonical(entry));
+    }
+  }
+  return paths;
+}
+
+}  // namespace hame::campaign
