@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import builds
 import formats
 import live
 import logs
@@ -184,6 +185,22 @@ class Bench:
         ) - live.mcp_call_seconds(server, alone)
         self.report("the MCP proxy adds to a call", 1000 * added, "ms", 0.5)
 
+    def campaigns(self) -> None:
+        for files, megabytes, attempts in [(1000, 0, 1001), (1000, 1024, 21), (10000, 0, 21)]:
+            print(f"Campaign: {files} files, {megabytes} MB of data, {attempts} attempts")
+            with tempfile.TemporaryDirectory(dir=self.folder) as home:
+                cost = self.run(home, *builds.build_words(Path(home), files, megabytes, attempts))
+                seconds = builds.attempt_seconds(Path(home))
+                goal = 250 if files == 1000 else None
+                first, last = (1000 * statistics.mean(s) for s in (seconds[:20], seconds[-20:]))
+                self.report("an attempt, of the first 20", first, "ms", goal)
+                if len(seconds) > 20:
+                    self.report("an attempt, of the last 20", last, "ms", goal)
+                self.report("launch and delivery", cost.seconds - sum(seconds), "s")
+                self.report("memory", cost.megabytes, "MB")
+                for verb in ("trace", "report"):
+                    self.report(verb, 1000 * self.run(home, verb, f"{home}/out").seconds, "ms")
+
     def start_up(self) -> None:
         print("Start-up (median of 100)")
         for words, goal in ((["--version"], 5), (["capture", "list"], None)):
@@ -207,7 +224,7 @@ def main() -> int:
     parser.add_argument("--hame", required=True)
     parser.add_argument("--episodes", type=int, default=20000, help="the goals are for 20000")
     parser.add_argument("--traces", type=Path, help="also time copies of this generic JSONL log")
-    parts = ["start", "harness", "live", "import", "compile"]
+    parts = ["start", "harness", "live", "import", "compile", "campaign"]
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
     count = options.episodes
@@ -224,6 +241,8 @@ def main() -> int:
         if "compile" in options.only:
             bench.long_episodes()
             bench.large_log(f"{count} generated episodes", logs.shop_lines(count), count == 20000)
+        if "campaign" in options.only:
+            bench.campaigns()
         if options.traces:
             copies = logs.disguised_lines(options.traces, count)
             bench.large_log(f"{count} episodes from {options.traces.name}", copies, count == 20000)

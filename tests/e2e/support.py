@@ -86,7 +86,8 @@ class Hame:
         self.project = self.folder / "project"
         self.project.mkdir(exist_ok=True)
         for name in [*SHELL_TOOLS.split(), *programs]:
-            (self.folder / "bin" / name).symlink_to(shutil.which(name))
+            if not (self.folder / "bin" / name).exists():
+                (self.folder / "bin" / name).symlink_to(shutil.which(name))
 
     def processes(self):
         """The command lines of this user's processes, which all have its PATH."""
