@@ -75,7 +75,8 @@ TEST_CASE("noise is rarely reported as a gain, and a real gain is cheap to find"
         gains += reports_gain(evaluator, real_gain, seed % 2 == 0) ? 1 : 0;
         evaluations += evaluator.evaluations;
       }
-      INFO(cases, " cases, a real gain of ", real_gain, ", reported in ", gains);
+      INFO(cases, " cases, a real gain of ", real_gain, ", reported in ", gains, ", with ",
+           evaluations, " evaluations");
       CHECK((real_gain == 0 ? gains <= 5 : gains >= 90));
       CHECK(evaluations <= 4 * attempts * simulations);
     }
