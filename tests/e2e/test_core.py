@@ -12,7 +12,7 @@ GREET = TEST_PLUGINS / "command-plugin-greet.so"
 
 def test_every_verb_and_pass_is_a_library_with_one_symbol(hame):
     plugins = hame.json("plugin", "list")
-    assert sum(plugin["kind"] == "pass" for plugin in plugins) == 8
+    assert sum(plugin["kind"] == "pass" for plugin in plugins) == 10
     for plugin in plugins:
         assert plugin["path"].endswith(f"/{plugin['kind']}-{plugin['name']}.so")
         symbols = subprocess.check_output(
@@ -86,9 +86,11 @@ def test_the_installed_tree_can_be_moved(hame):
     assert {plugin["path"].rsplit("/", 1)[0] for plugin in listed} == {f"{moved}/lib/hame/plugins"}
 
 
-def test_the_demo_serves_a_new_customer():
+def test_the_demo_serves_a_new_customer_and_runs_a_campaign():
     shown = subprocess.run(
         [ROOT / "dev", "demo"], check=True, capture_output=True, text=True
     ).stdout
     assert "for order in" in shown
-    assert shown.endswith("Status: success\n")
+    assert "Status: success\n" in shown
+    assert "a small search program" in shown
+    assert "Delivered: attempt-7" in shown

@@ -1,7 +1,11 @@
 // `hame compile`
 #include <hame/artifacts.hpp>
 #include <hame/base/file.hpp>
+#include <hame/base/text.hpp>
 #include <hame/compiler/flags.hpp>
+#include <hame/process/forked_work.hpp>
+#include <hame/trial/figures.hpp>
+#include <hame/value/edit.hpp>
 #include <hame/value/json.hpp>
 #include <hame/value/table.hpp>
 
@@ -12,42 +16,55 @@ namespace {
 
 constexpr const char* summary = "Compile a capture into a package";
 
-// The report for scripts: the evidence for each step is in the package instead.
-Value document(Value report, Value candidates, Value package) {
-  const Values make = report.values();
-  std::vector<Values::Field> fields;
-  for (const auto [key, value] : report.members()) {
-    fields.emplace_back(key.text(), key.text() == "steps" ? Value() : value);
-  }
-  fields.insert(fields.end(),
-                {{"candidates", make.number(candidates.size())}, {"package", package}});
-  return make.object(fields);
+// In a process of its own, beside the compilation, since a value table is for one thread.
+std::string estimate(const Compiler& compiler, const std::vector<Event>& events) {
+  const trial::Trial trial =
+      trial::cross_validate({&compiler, 1}, events, {.folds = 3, .most_episodes = 300});
+  return to_json(trial::figures_of(trial, compiler.values()));
 }
 
-int compile(const Services& services, const std::string& id, const std::string& out,
-            const CompilerOptions& options) {
+int compile(const Services& services, const Request& request) {
   const ValueTable table;
+  const auto& [id, out, options, estimates] = request;
   // A pipeline that is cut short to look at a dump has no report.
   if (out.empty() && !options.dump_after.empty() && !options.json) {
     run_passes(services, id, options, {}, table);
     return HAME_OK;
   }
   std::vector<std::string> outputs{report_artifact, evidence_artifact};
-  if (!out.empty()) {
+  if (!out.empty() || contains(options.passes, "package")) {
     outputs.emplace_back(package_artifact);
   }
-  auto made = run_passes(services, id, options, outputs, table);
-  const Value report = table.parse(made[report_artifact]);
+  const Compiler compiler(services, options, table);
+  compiler.check(outputs);
+  const std::vector<Event> events = compiler.read_capture(id);
+  std::optional<ForkedWork> estimating;
+  if (estimates && contains(outputs, package_artifact)) {
+    estimating.emplace([&] { return estimate(compiler, events); });
+  }
+  Artifacts made = compiler.run(events, outputs);
+  const std::string& archive = made[package_artifact];
+  Value report = table.parse(made[report_artifact]);
   const bool has_failed = report["verification"]["status"].text() == "failed";
   const bool is_written = !out.empty() && !has_failed;
   if (is_written) {
-    replace_file(out, made[package_artifact], 0666);
+    replace_file(out, archive, 0666);
   }
+  const bool has_habits = contains(options.passes, "enclose") && !archive.empty();
+  // The evidence for each step is in the package instead.
+  report = with_members(
+      report,
+      {{"steps", Value()},
+       {"candidates", table.number(table.parse(made[evidence_artifact]).size())},
+       {"habits",
+        table.number(has_habits ? unpack_package(archive, table).habits["habits"].size() : 0)},
+       {"cross_validation", estimating ? table.try_parse(estimating->result()) : Value()},
+       {"package", is_written ? table.string(out) : table.null()}});
+  services.stop_if_cancelled();
   if (options.json) {
-    print_json(document(report, table.parse(made[evidence_artifact]),
-                        is_written ? table.string(out) : table.null()));
+    print_json(report);
   } else {
-    print_report(report, id, options, is_written ? out : "");
+    print_report(report, request);
   }
   return has_failed ? HAME_FAILED : HAME_OK;
 }
@@ -55,17 +72,16 @@ int compile(const Services& services, const std::string& id, const std::string& 
 struct CompileCommand {
   static int run(const Services& services, Arguments arguments) {
     CLI::App app(summary, "hame compile");
-    std::string id;
-    std::string out;
-    CompilerOptions options{.passes = {"normalize", "lineage", "candidates", "consolidate",
-                                       "staticize", "residualize", "verify", "package"}};
+    Request request;
+    auto& [id, out, options, estimates] = request;
     app.add_option("ID", id, "The capture")->required();
     app.add_option("-n,--name", options.name, "The package's name")->capture_default_str();
     app.add_option("-o,--out", out,
                    "Where to write the package; with none, only the report is shown");
+    app.add_flag("!--no-estimate", estimates, "Skip the cross-validation");
     add_compiler_flags(app, options);
     int code = HAME_OK;
-    app.callback([&] { code = compile(services, id, out, options); });
+    app.callback([&] { code = compile(services, request); });
     run_command_line(app, arguments);
     return code;
   }

@@ -1,6 +1,7 @@
 #include "report.hpp"
 
 #include <hame/base/table.hpp>
+#include <hame/trial/figures.hpp>
 
 namespace hame::compile {
 namespace {
@@ -62,35 +63,22 @@ void print_residue(Value residue) {
   }
 }
 
-void print_hints(Value checked, const std::string& capture, const CompilerOptions& options) {
-  if (checked["unlabelled_episodes"].number() > 0) {
+void print_estimate(Value figures) {
+  if (figures["package"]) {
+    fmt::print("On tasks that it has not seen ({}, in {} folds):\n",
+               counted(static_cast<size_t>(figures["episodes"].number()), "episode"),
+               figures["folds"].text());
+    trial::print_figures(figures, "  ");
+  } else if (figures["tasks"].number() == 1) {
     fmt::print(
-        "Episodes with no outcome were not used ({}). Label them with `hame capture outcome {} "
-        "EPISODE... --reward 1` (or --all), or pass --assume-success.\n",
-        checked["unlabelled_episodes"].text(), capture);
-  }
-  if (checked["failed_episodes_reproduced"].number() > 0) {
-    fmt::print("The procedure also does just what some failed episodes did ({}).\n",
-               checked["failed_episodes_reproduced"].text());
-  }
-  if (checked["status"].text() != "passed") {
-    return;
-  }
-  if (4 * checked["calls_without_model"].number() < checked["recorded_calls"].number()) {
-    fmt::print("Little of this capture compiles: most of its calls take a model's judgment.\n");
-  }
-  if (options.read_only.empty() && checked["episodes_reproduced_without_model"].number() <
-                                       checked["successful_episodes"].number()) {
-    fmt::print(
-        "Every tool was taken for a write. Naming the others with --read-only may let more "
-        "compile.\n");
+        "All episodes are of one task or one customer, so there is no estimate for others.\n");
   }
 }
 
 }  // namespace
 
-void print_report(Value report, const std::string& capture, const CompilerOptions& options,
-                  const std::string& written) {
+void print_report(Value report, const Request& request) {
+  const CompilerOptions& options = request.options;
   const Value checked = report["verification"];
   const std::string_view status = checked["status"].text();
   if (status == "unchecked") {
@@ -107,12 +95,11 @@ void print_report(Value report, const std::string& capture, const CompilerOption
     print_figures(report);
     print_residue(report["left_to_model"]);
   }
-  print_hints(checked, capture, options);
-  if (!written.empty()) {
-    fmt::print("Wrote {0}. `hame package inspect {0}` shows the procedure.\n", written);
-  } else {
-    fmt::print("No package was written{}.\n", status == "failed" ? "" : "; --out FILE writes one");
+  if (checked["successful_episodes"].number() > 0) {
+    fmt::print("Habits: {}.\n", report["habits"].text());
   }
+  print_estimate(report["cross_validation"]);
+  print_hints(report, request);
 }
 
 }  // namespace hame::compile

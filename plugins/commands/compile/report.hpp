@@ -5,8 +5,16 @@
 
 namespace hame::compile {
 
-// `written` is the package's path, or "".
-void print_report(Value report, const std::string& capture, const CompilerOptions& options,
-                  const std::string& written);
+struct Request {
+  std::string capture;
+  std::string out;
+  CompilerOptions options{.passes = stock_passes};
+  bool estimates = true;
+};
+
+void print_report(Value report, const Request& request);
+
+// What to do next, with commands that can be pasted.
+void print_hints(Value report, const Request& request);
 
 }  // namespace hame::compile

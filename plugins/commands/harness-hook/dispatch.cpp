@@ -5,6 +5,7 @@
 #include <hame/host/dialect.hpp>
 #include <hame/host/stream.hpp>
 #include <hame/process/spawn.hpp>
+#include <hame/value/edit.hpp>
 #include <hame/value/json.hpp>
 
 namespace hame {

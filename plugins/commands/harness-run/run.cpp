@@ -10,6 +10,7 @@
 #include <hame/session/flags.hpp>
 #include <hame/session/hook_table.hpp>
 #include <hame/session/record.hpp>
+#include <hame/value/edit.hpp>
 
 namespace hame {
 namespace {

@@ -1,12 +1,56 @@
-// The command line of `hame package run`.
-#include <hame/base/command_line.hpp>
-
-#include "run.hpp"
+// `hame package run`
+#include <hame/base/table.hpp>
+#include <hame/run/flags.hpp>
+#include <hame/value/json.hpp>
+#include <hame/value/table.hpp>
 
 namespace hame::package {
 namespace {
 
 constexpr const char* summary = "Run a package's procedure";
+
+void print(const Outcome& outcome, bool json, Values make) {
+  const char* status = name_of(outcome.status);
+  if (json) {
+    print_json(to_value(outcome, make));
+    return;
+  }
+  fmt::print("Calls:{}\n", outcome.calls.empty() ? " none" : "");
+  for (const Value call : outcome.calls) {
+    fmt::print("  {}\n",
+               printable(fmt::format("{} {}{}{}", call["tool"].text(), to_json(call["args"]),
+                                     call["error"] ? "  failed: " : "", call["error"].text())));
+  }
+  TableRows rows;
+  for (const auto& [name, value] : outcome.blackboard) {
+    rows.push_back({std::string(name), to_json(value)});
+  }
+  fmt::print("Blackboard:{}\n", rows.empty() ? " empty" : "");
+  print_table(rows, "  ");
+  if (!outcome.episode.empty()) {
+    fmt::print("Recorded as: {}\n", printable(outcome.episode));
+  }
+  fmt::print("Status: {}{}{}\n", status, outcome.reason.empty() ? "" : ": ",
+             printable(outcome.reason));
+}
+
+int run_and_print(const Services& services, const std::string& path, const RunOptions& options,
+                  bool json) {
+  const ValueTable table;
+  Outcome outcome;
+  try {
+    outcome = run_package(services, path, options, table);
+  } catch (const Error& refusal) {
+    // A script gets the same shape of answer whether or not the run could start.
+    if (!json || refusal.code == HAME_USAGE) {
+      throw;
+    }
+    outcome.reason = refusal.what();
+    services.log("hame: " + outcome.reason);
+  }
+  print(outcome, json, table);
+  return outcome.status == Status::success ? HAME_OK : HAME_FAILED;
+}
 
 struct RunCommand {
   static int run(const Services& services, Arguments arguments) {
@@ -14,26 +58,15 @@ struct RunCommand {
     std::string path;
     RunOptions options;
     bool json = false;
-    app.add_option("PACKAGE", path, "A .jdsl file, or a folder with the same files")->required();
-    app.add_option("-t,--tools", options.tools,
-                   "A Python file that defines TOOLS, and perhaps PREDICATES");
-    app.add_option("--mcp", options.mcp, "An mcp.json, whose servers have the tools")
-        ->type_name("FILE");
+    add_run_flags(app, path, options);
     app.add_option("-i,--input", options.inputs, "A run input")
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
-    app.add_option("-m,--model", options.model.id,
-                   "The model that answers the procedure's questions");
-    app.add_option("--model-url", options.model.url, "The model server's base URL");
-    app.add_option("--model-plugin", options.model.plugin, "The plugin that speaks to it")
-        ->capture_default_str();
-    CLI::Option* capture =
-        app.add_option("-c,--capture", options.capture, "Record the run in this capture")
-            ->type_name("ID");
-    app.add_option("--episode", options.episode, "The recorded episode's name")->needs(capture);
+    app.add_option("--episode", options.episode, "The recorded episode's name")
+        ->needs("--capture");
     add_json_flag(app, json);
     int code = HAME_OK;
-    app.callback([&] { code = package::run(services, path, options, json); });
+    app.callback([&] { code = run_and_print(services, path, options, json); });
     run_command_line(app, arguments.subspan(1));
     return code;
   }

@@ -1,23 +1,21 @@
 // The verbs that look at a package without running it.
 #include <hame/base/table.hpp>
 #include <hame/behavior/procedure_codec.hpp>
+#include <hame/habit/habits.hpp>
 #include <hame/value/json.hpp>
 #include <hame/value/table.hpp>
 
+#include "drawing.hpp"
 #include "verbs.hpp"
 
 namespace hame::package {
 namespace {
 
 std::vector<std::string> tools_that_read(const Package& package, bool only_read) {
-  // jdsl calls nearly every tool read-only without being told, so its word is not taken.
-  const bool is_declared = package.manifest["source"]["compiler"].text() != "jdsl-compiler";
+  const habit::Habits declared{package.read_only()};
   std::vector<std::string> tools;
   for (const std::string& name : package.capabilities()) {
-    const auto says_read_only = [&](Value tool) {
-      return tool["logical_id"].text() == name && tool["effects"]["read_only"].is_true();
-    };
-    if ((is_declared && std::ranges::any_of(package.tools.items(), says_read_only)) == only_read) {
+    if (declared.is_read(name) == only_read) {
       tools.push_back(name);
     }
   }
@@ -46,9 +44,10 @@ std::string listed(const std::vector<std::string>& names) {
 
 }  // namespace
 
-int inspect(const std::string& path, bool json) {
+int inspect(const std::string& path, bool json, const std::optional<std::string>& page) {
   const ValueTable make;
   const Package package = read_package(path, make);
+  const habit::Habits habits = habit::read_habits(package.habits, path);
   const Value manifest = package.manifest;
   const Value checked = manifest["verification"];
   if (json) {
@@ -63,20 +62,30 @@ int inspect(const std::string& path, bool json) {
                             {"writes", make.strings(tools_that_read(package, false))},
                             {"listing", make.string(package.listing())},
                             {"root", procedure["root"]},
-                            {"signatures", procedure["signatures"]}}));
+                            {"signatures", procedure["signatures"]},
+                            {"habits", package.habits["habits"]}}));
     return HAME_OK;
   }
   const std::string reproduced =
       fmt::format("; it reproduces {} of {} successful episodes",
                   checked["episodes_reproduced"].text(), checked["successful_episodes"].text());
-  print_table(
-      {{"Package", fmt::format("{} {}", manifest["name"].text(), manifest["version"].text())},
-       {"Verification", std::string(package.verification_status()) +
-                            (checked["episodes_reproduced"] ? reproduced : "")},
-       {"Inputs", listed(inputs_in_words(package))},
-       {"Reads", listed(tools_that_read(package, true))},
-       {"Writes", listed(tools_that_read(package, false))}});
-  fmt::print("\n{}", package.listing());
+  const TableRows facts{
+      {"Package", fmt::format("{} {}", manifest["name"].text(), manifest["version"].text())},
+      {"Verification", std::string(package.verification_status()) +
+                           (checked["episodes_reproduced"] ? reproduced : "")},
+      {"Inputs", listed(inputs_in_words(package))},
+      {"Reads", listed(tools_that_read(package, true))},
+      {"Writes", listed(tools_that_read(package, false))}};
+  if (page && page->empty()) {
+    fmt::print("{}", draw_package(package, habits, facts));
+  } else if (page) {
+    replace_file(*page, draw_package(package, habits, facts), 0666);
+  } else {
+    print_table(facts);
+    fmt::print("\n{}{}{}", package.listing(),
+               habits.habits.empty() ? "" : "\nHabits, for `hame package proxy`:\n\n",
+               listing(habits));
+  }
   return HAME_OK;
 }
 
@@ -84,6 +93,7 @@ int verify(const std::string& path, bool json) {
   const ValueTable make;
   const Package package = read_package(path, make);
   package.refuse_if_failed(path);
+  habit::read_habits(package.habits, path);
   if (json) {
     print_json(make.object({{"ok", make.boolean(true)},
                             {"name", package.manifest["name"]},

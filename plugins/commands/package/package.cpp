@@ -23,8 +23,15 @@ struct PackageCommand {
       add_json_flag(verb, json);
       return verb;
     };
-    add_verb("inspect", "Show the procedure, with each step's evidence",
-             [&] { return inspect(path, json); });
+    std::optional<std::string> page;
+    add_verb("inspect", "Show the procedure and the habits, with their evidence",
+             [&] { return inspect(path, json, page); })
+        .add_option_function<std::string>(
+            "--html", [&](const std::string& file) { page = file; },
+            "Draw them as one HTML page, on stdout or in FILE")
+        ->expected(0, 1)
+        ->type_name("[FILE]")
+        ->excludes("--json");
     add_verb("verify", "Check the digests, the structure and the verification status",
              [&] { return verify(path, json); });
     list_further_verbs(app, services);

@@ -2,12 +2,15 @@
 // code.
 #pragma once
 
+#include <optional>
+
 #include <hame/archive/package.hpp>
 #include <hame/services.hpp>
 
 namespace hame::package {
 
-int inspect(const std::string& path, bool json);
+// `page` is where to write it as HTML, or "" for stdout.
+int inspect(const std::string& path, bool json, const std::optional<std::string>& page);
 int verify(const std::string& path, bool json);
 
 }  // namespace hame::package

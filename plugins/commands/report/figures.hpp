@@ -1,7 +1,8 @@
 // The two pictures of a report.
 #pragma once
 
-#include "html.hpp"
+#include <hame/journal/state.hpp>
+#include <hame/page/html.hpp>
 
 namespace hame::campaign {
 

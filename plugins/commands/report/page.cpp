@@ -23,14 +23,6 @@ constexpr const char* style =
 // For all diffs and outputs together, so that a browser can open the page of a long campaign.
 constexpr size_t evidence_bytes = size_t{16} << 20;
 
-Html list_facts(std::initializer_list<std::pair<const char*, std::string>> facts) {
-  Html rows;
-  for (const auto& [label, text] : facts) {
-    rows += text.empty() ? Html() : html("<dt>{}</dt><dd>{}</dd>\n", label, text);
-  }
-  return rows;
-}
-
 Html colour_diff(std::string_view diff) {
   Html lines;
   for (const std::string_view line : lines_of(diff)) {
@@ -112,16 +104,17 @@ std::string write_page(const CampaignReader& reader) {
   for (const Attempt& attempt : state.attempts) {
     attempts += show_attempt(reader, attempt);
   }
-  return fill_page(page_form, {{"title", as_text(one_line(state.launch->brief.objective, 200))},
-                               {"style", {style}},
-                               {"id", as_text(state.launch->id)},
-                               {"condition", as_text(reader.condition())},
-                               {"facts", show_summary(state)},
-                               {"chart", draw_chart(state)},
-                               {"tree", draw_tree(state)},
-                               {"attempts", attempts},
-                               {"brief", as_text(state.launch->brief.text)}})
-      .markup;
+  const std::string title = one_line(state.launch->brief.objective, 200);
+  return whole_page(title, style,
+                    fill_page(page_form, {{"title", as_text(title)},
+
+                                          {"id", as_text(state.launch->id)},
+                                          {"condition", as_text(reader.condition())},
+                                          {"facts", show_summary(state)},
+                                          {"chart", draw_chart(state)},
+                                          {"tree", draw_tree(state)},
+                                          {"attempts", attempts},
+                                          {"brief", as_text(state.launch->brief.text)}}));
 }
 
 }  // namespace hame::campaign

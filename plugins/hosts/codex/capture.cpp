@@ -12,6 +12,7 @@
 #include <hame/host/stream.hpp>
 #include <hame/logs/outline.hpp>
 #include <hame/logs/records.hpp>
+#include <hame/value/edit.hpp>
 
 #include "adapter.hpp"
 

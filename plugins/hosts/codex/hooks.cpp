@@ -1,6 +1,7 @@
 // Codex's hooks have a harness's shape, but it changes files with one tool that takes a patch.
 #include <hame/host/dialect.hpp>
 #include <hame/host/patch.hpp>
+#include <hame/value/edit.hpp>
 
 #include "adapter.hpp"
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <hame/value/edit.hpp>
+
 #include "adapter.hpp"
 
 namespace hame {

@@ -10,6 +10,7 @@
 #include <hame/logs/records.hpp>
 #include <hame/store/database.hpp>
 #include <hame/trace/events.hpp>
+#include <hame/value/edit.hpp>
 
 #include "adapter.hpp"
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <hame/host/patch.hpp>
+#include <hame/value/edit.hpp>
 
 #include "adapter.hpp"
 

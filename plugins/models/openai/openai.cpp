@@ -1,42 +1,11 @@
 // Any server that speaks OpenAI's chat completions.
 #include <fmt/format.h>
 
-#include <hame/base/environment.hpp>
-#include <hame/base/text.hpp>
+#include <hame/http/model_server.hpp>
 #include <hame/model.hpp>
-
-#include "http.hpp"
 
 namespace hame::openai {
 namespace {
-
-std::string environment(const std::string& name) {
-  return std::string(trim(variable(name)));
-}
-
-double positive(Value config, const char* key, double otherwise) {
-  if (config[key] && (!config[key].is_number() || config[key].number() <= 0)) {
-    throw Error(fmt::format("the config's models.openai.{} must be a number above 0", key));
-  }
-  return config[key] ? config[key].number() : otherwise;
-}
-
-Server server_for(const ModelRequest& request, Value config) {
-  std::string base = "https://api.openai.com/v1";
-  for (const std::string& choice :
-       {config["base_url"].str(), environment("OPENAI_BASE_URL"), request.url}) {
-    base = choice.empty() ? base : choice;
-  }
-  const std::string variable =
-      config["key_variable"] ? config["key_variable"].str() : "OPENAI_API_KEY";
-  const std::string key = environment(variable);
-  if (printable(key) != key) {
-    throw Error(fmt::format(
-        "{} holds a line break or another control character; set it to the key alone", variable));
-  }
-  return {fmt::format("{}/chat/completions", trim(base, "/")), key,
-          positive(config, "timeout", 120), static_cast<long>(positive(config, "attempts", 4))};
-}
 
 Value wire_message(const ModelMessage& message, Values make) {
   const auto call = [&](const ModelToolCall& each) {
@@ -75,26 +44,15 @@ std::string wire_request(const ModelRequest& request, bool with_schema, Values m
   }));
 }
 
-// A server may quote the key that it refuses.
-std::string complaint(const HttpResponse& response, const Server& server, Value body) {
-  constexpr size_t longest = 300;
-  std::string text = body["error"]["message"] ? body["error"]["message"].str()
-                     : body                   ? to_json(body)
-                                              : "";
-  for (size_t at = 0;
-       server.key.size() > 3 && (at = text.find(server.key)) != std::string::npos;) {
-    text.replace(at, server.key.size(), "***");
-  }
-  const bool is_refusal = response.status == 401 || response.status == 403;
-  return fmt::format("the model server at {} answered {} {:.{}}{}", server.url, response.status,
-                     printable(text), longest, is_refusal ? "; check OPENAI_API_KEY" : "");
-}
-
 struct OpenAi {
   static ModelMessage complete(const Services& services, const ModelRequest& request) {
     const ValueTable table;
-    const Server server =
-        server_for(request, table.parse(services.config_json())["models"]["openai"]);
+    ModelServer server = find_model_server(
+        services, {"openai", "OPENAI", "https://api.openai.com/v1"}, request.url);
+    server.url += "/chat/completions";
+    if (!server.key.empty()) {
+      server.headers["Authorization"] = "Bearer " + server.key;
+    }
     const bool has_schema = !request.schema.empty();
     HttpResponse response = post(services, server, wire_request(request, has_schema, table));
     // Some compatible servers refuse a schema. The caller validates the answer either way.

@@ -6,6 +6,7 @@
 #include <hame/artifacts.hpp>
 #include <hame/behavior/procedure_codec.hpp>
 #include <hame/trace/toolsets.hpp>
+#include <hame/value/edit.hpp>
 #include <hame/value/json.hpp>
 
 namespace hame {
@@ -14,14 +15,6 @@ namespace {
 constexpr std::string_view readme =
 #include "README.md.inc"
     ;
-
-Value without(Value object, std::string_view key) {
-  std::vector<Values::Field> fields;
-  for (const auto [name, value] : object.members()) {
-    fields.emplace_back(name.text(), name.text() == key ? Value() : value);
-  }
-  return object.values().object(fields);
-}
 
 Value tools_with_effects(const PassContext& pass, const std::set<std::string>& tools) {
   const Values make = pass.values();
@@ -78,7 +71,7 @@ struct Pack {
         {"source", make.object({{"compiler", make.string("hame " HAME_PLUGIN_VERSION)},
                                 {"episode_count", verification["episodes"]},
                                 {"inputs", report["stats"]["inputs"]}})},
-        {"verification", without(verification, "problems")},
+        {"verification", with_members(verification, {{"problems", Value()}})},
     });
     const Package package{manifest, tools_with_effects(pass, tools), report["steps"],
                           std::move(procedure)};
@@ -100,11 +93,7 @@ struct Pack {
   }
 
   static std::string dump(const PassContext& pass, std::string_view) {
-    std::string text;
-    for (const auto& [name, bytes] : unzip(pass.read(package_artifact), SIZE_MAX)) {
-      text += fmt::format("## {}\n{}\n", name, bytes);
-    }
-    return text;
+    return dump_package(pass.read(package_artifact));
   }
 };
 

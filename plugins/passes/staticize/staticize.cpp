@@ -1,9 +1,8 @@
 // Merges the successful episodes into one procedure. It learns from a bounded sample, replays the
 // rest, and learns again with the episodes that the sample did not account for.
-#include <random>
-
 #include <hame/behavior/procedure_codec.hpp>
 #include <hame/behavior/replay.hpp>
+#include <hame/trace/tasks.hpp>
 #include <hame/value/json.hpp>
 
 #include "learner.hpp"
@@ -12,25 +11,6 @@
 
 namespace hame::staticize {
 namespace {
-
-constexpr size_t calls_per_sampled_episode = 25;
-
-// Takes up to `most` episodes out of `pool`, evenly over it and in their order.
-std::vector<uint32_t> take_sample(std::vector<uint32_t>& pool, size_t most, const Corpus& corpus) {
-  constexpr size_t fewest = 20;
-  // The standard fixes this generator's output, so every build takes the same sample.
-  std::minstd_rand random(pool.size());
-  std::vector<uint32_t> sample;
-  size_t calls = 0;
-  while (!pool.empty() && sample.size() < most &&
-         (calls < most * calls_per_sampled_episode || sample.size() < fewest)) {
-    std::swap(pool[random() % pool.size()], pool.back());
-    calls += corpus.calls_of(corpus.episodes[sample.emplace_back(pool.back())]).size();
-    pool.pop_back();
-  }
-  std::ranges::sort(sample);
-  return sample;
-}
 
 Procedure learn_in(Manner manner, const PassContext& pass, std::span<const uint32_t> sample,
                    std::span<const uint32_t> failed) {

@@ -13,17 +13,14 @@ constexpr size_t most_problems = 10;
 
 void add_successful(uint32_t index, const Corpus& corpus, const Replayer& replayer,
                     Evidence& evidence) {
-  bool has_asked = false;
   const auto entered = [&](const Node& node) {
     NodeEvidence& own = evidence.nodes[&node];
     own.episodes += std::exchange(own.last_episode, index) == index ? 0 : 1;
-    has_asked = has_asked || node.as<Ask>();
   };
   const auto called = [&](const Node& node, bool matched, const Blackboard&) {
     NodeEvidence& own = evidence.nodes[&node];
     ++own.calls;
     own.matched += matched ? 1 : 0;
-    evidence.matched_alone += matched && !has_asked ? 1 : 0;
   };
   const Replay replay = replayer.replay(corpus.episodes[index], {entered, called});
   ++evidence.successful;
@@ -31,6 +28,7 @@ void add_successful(uint32_t index, const Corpus& corpus, const Replayer& replay
   evidence.reproduced_alone += replay.reproduced && replay.questions == 0 ? 1 : 0;
   evidence.checks += replay.calls;
   evidence.matched += replay.matched;
+  evidence.matched_alone += replay.matched_alone;
   evidence.questions += replay.questions;
   if (replay.wrong_write && ++evidence.wrong_writes <= most_problems) {
     evidence.problems.push_back(

@@ -31,6 +31,7 @@ class Reporter {
         {"verification", verification()},
         {"stats", stats()},
         {"required_capabilities", make_.strings(tools_of(procedure_))},
+        {"taken_for_writes", make_.strings(writes())},
         {"left_to_model", make_.array(residue_)},
         {"steps", make_.array(steps_)},
     });
@@ -45,6 +46,17 @@ class Reporter {
         whole == 0 ? 0
                    : std::round(places * static_cast<double>(part) / static_cast<double>(whole)) /
                          places);
+  }
+
+  std::set<std::string_view> writes() const {
+    std::set<ValueId> seen;
+    std::set<std::string_view> names;
+    for (const Call& call : pass_.rows<Call>()) {
+      if (call.effect == Effect::write && seen.insert(call.tool).second) {
+        names.insert(make_[call.tool].text());
+      }
+    }
+    return names;
   }
 
   std::string_view status() const {

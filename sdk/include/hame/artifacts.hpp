@@ -8,6 +8,7 @@ namespace hame {
 inline constexpr const char* settings_artifact = "settings/1";
 inline constexpr const char* evidence_artifact = "evidence/1";
 inline constexpr const char* procedure_artifact = "procedure/1";
+inline constexpr const char* habits_artifact = "habits/1";
 inline constexpr const char* report_artifact = "report/1";
 inline constexpr const char* package_artifact = "package/1";
 

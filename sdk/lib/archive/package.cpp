@@ -5,6 +5,7 @@
 #include <hame/base/text.hpp>
 #include <hame/behavior/listing.hpp>
 #include <hame/behavior/procedure_codec.hpp>
+#include <hame/value/edit.hpp>
 #include <hame/value/json.hpp>
 
 namespace hame {
@@ -15,6 +16,7 @@ constexpr const char* manifest_entry = "manifest.json";
 constexpr const char* behavior_entry = "behavior.json";
 constexpr const char* tools_entry = "tools.json";
 constexpr const char* provenance_entry = "provenance.json";
+constexpr const char* habits_entry = "habits.json";
 constexpr size_t largest_package = size_t{256} << 20;
 
 std::string digest_of(std::string_view bytes) {
@@ -61,8 +63,8 @@ class PackageReader {
                                             {"signatures", values_.array(signatures)},
                                             {"inputs", manifest["inputs"]}});
     Package package{manifest, json_if_any(tools_entry)["tools"],
-                    json_if_any(provenance_entry)["nodes"],
-                    read_procedure(procedure, input_names)};
+                    json_if_any(provenance_entry)["nodes"], read_procedure(procedure, input_names),
+                    json_if_any(habits_entry)};
     const auto declared = package.capabilities();
     for (const std::string& tool : tools_of(package.procedure)) {
       if (!declared.contains(tool)) {
@@ -125,6 +127,19 @@ std::set<std::string> Package::capabilities() const {
   return names;
 }
 
+std::vector<std::string> Package::read_only() const {
+  std::vector<std::string> names;
+  // jdsl calls nearly every tool read-only without being told, so its word is not taken.
+  for (const Value tool : tools.items()) {
+    if (tool["effects"]["read_only"].is_true() &&
+        manifest["source"]["compiler"].text() != "jdsl-compiler") {
+      names.push_back(tool["logical_id"].str());
+    }
+  }
+  std::ranges::transform(habits["read_only"].items(), std::back_inserter(names), &Value::str);
+  return names;
+}
+
 std::string_view Package::verification_status() const {
   const Value status = manifest["verification"]["status"];
   return status ? status.text() : "unverified";
@@ -150,6 +165,28 @@ Package read_package(const fs::path& path, Values values,
     throw Error(fmt::format("{} is not a sound package: {}; get or compile it again",
                             path.string(), error.what()));
   }
+}
+
+Package unpack_package(std::string_view archive, Values values) {
+  return PackageReader(unzip(archive, largest_package), values).read({});
+}
+
+std::string with_habits(std::string_view archive, Value habits) {
+  const Values make = habits.values();
+  Entries entries = unzip(archive, largest_package);
+  const Value manifest = make.parse(entries[manifest_entry]);
+  const Value digest = make.string(digest_of(entries[habits_entry] = to_pretty_json(habits)));
+  entries[manifest_entry] = to_pretty_json(with_members(
+      manifest, {{"files", with_members(manifest["files"], {{habits_entry, digest}})}}));
+  return zip(entries);
+}
+
+std::string dump_package(std::string_view archive) {
+  std::string text;
+  for (const auto& [name, bytes] : unzip(archive, largest_package)) {
+    text += fmt::format("## {}\n{}\n", name, bytes);
+  }
+  return text;
 }
 
 std::string write_package(const Package& package, Entries other_entries) {

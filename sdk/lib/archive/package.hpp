@@ -12,8 +12,12 @@ struct Package {
   Value tools;       // the entries of tools.json
   Value provenance;  // the entries of provenance.json
   Procedure procedure;
+  Value habits;  // missing if it has none
 
   std::set<std::string> capabilities() const;
+
+  // The tools and the globs that were declared to change nothing.
+  std::vector<std::string> read_only() const;
   std::string_view verification_status() const;
 
   // Throws if the package says that it failed its own verification.
@@ -27,6 +31,14 @@ struct Package {
 // listed and unchanged and the procedure is well formed. `input_names` are as for read_procedure.
 Package read_package(const fs::path& path, Values values,
                      std::span<const std::string> input_names = {});
+
+// The same from an archive's bytes.
+Package unpack_package(std::string_view archive, Values values);
+
+std::string with_habits(std::string_view archive, Value habits);
+
+// Each entry's name and text.
+std::string dump_package(std::string_view archive);
 
 // The archive's bytes. The manifest's `format`, `inputs` and `files` are filled in here.
 std::string write_package(const Package& package, Entries other_entries);

@@ -82,6 +82,14 @@ std::string shell_quoted(std::string_view text) {
              : "'" + replaced(text, "'", R"('\'')") + "'";
 }
 
+std::string shell_word(std::string_view text) {
+  const auto is_safe = [](char c) {
+    return is_word_character(c) || std::string_view("_-./,:=@+").find(c) != std::string_view::npos;
+  };
+  return !text.empty() && std::ranges::all_of(text, is_safe) ? std::string(text)
+                                                             : shell_quoted(text);
+}
+
 std::vector<std::string> words_of(std::string_view text) {
   std::vector<std::string> words;
   for (const std::string_view word : pieces(text, std::not_fn(is_word_character))) {

@@ -43,6 +43,9 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
 // As one word of a shell command.
 std::string shell_quoted(std::string_view text);
 
+// The same, with no quotes where it needs none.
+std::string shell_word(std::string_view text);
+
 // The runs of letters and digits, in lower case.
 std::vector<std::string> words_of(std::string_view text);
 

@@ -38,6 +38,7 @@ class Recording : public World {
     const bool matched = at < calls_.size();
     ++replay_.calls;
     replay_.matched += matched ? 1 : 0;
+    replay_.matched_alone += matched && replay_.questions == 0 ? 1 : 0;
     if (observer_.called) {
       observer_.called(node, matched, board);
     }
@@ -66,6 +67,9 @@ class Recording : public World {
     ++replay_.questions;
     const Value answer =
         signature.purpose ? answer_to(signature, *signature.purpose, board) : Value();
+    if (answer && observer_.asked) {
+      observer_.asked(signature, board, answer);
+    }
     return answer ? Reply::of(answer) : Reply::handoff("the episode does not show the answer");
   }
 

@@ -14,10 +14,11 @@
 namespace hame {
 
 struct Replay {
-  size_t calls = 0;         // that the procedure made
-  size_t matched = 0;       // of those, the ones that the episode made too
-  size_t questions = 0;     // that a model would have been asked
-  bool reproduced = false;  // it succeeded, with exactly the episode's calls in their order
+  size_t calls = 0;          // that the procedure made
+  size_t matched = 0;        // of those, the ones that the episode made too
+  size_t matched_alone = 0;  // and before any question
+  size_t questions = 0;      // that a model would have been asked
+  bool reproduced = false;   // it succeeded, with exactly the episode's calls in their order
   const Node* wrong_write = nullptr;
 };
 
@@ -25,6 +26,7 @@ struct Replay {
 struct ReplayObserver {
   std::function<void(const Node&)> entered;
   std::function<void(const Node& action, bool matched, const Blackboard&)> called;
+  std::function<void(const Signature&, const Blackboard&, Value recorded)> asked;
 };
 
 class Replayer {

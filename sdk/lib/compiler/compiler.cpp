@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 
 #include <fmt/format.h>
 
+#include <hame/base/clock.hpp>
 #include <hame/base/text.hpp>
 #include <hame/compiler/compiler.hpp>
 #include <hame/store/store.hpp>
@@ -47,32 +47,72 @@ void show_timings(const Services& services, const std::string& timings) {
 
 }  // namespace
 
-std::map<std::string, std::string> run_passes(const Services& services, const std::string& capture,
-                                              const CompilerOptions& options,
-                                              std::vector<std::string> outputs, Values values) {
-  const std::string settings = settings_of(options, values);
-  Pipeline pipeline{options.passes,
-                    options.pass_options,
-                    options.dump_after,
-                    {{settings_artifact, settings}, {Event::artifact, ""}},
+Compiler::Compiler(const Services& services, const CompilerOptions& options, Values values)
+    : services_(services),
+      options_(options),
+      values_(values),
+      settings_(settings_of(options, values)) {}
+
+Pipeline Compiler::pipeline_for(const std::vector<Event>& events,
+                                std::vector<std::string> outputs) const {
+  Pipeline pipeline{options_.passes,
+                    options_.pass_options,
+                    options_.dump_after,
+                    {{settings_artifact, settings_}, {Event::artifact, bytes_of(events)}},
                     std::move(outputs)};
-  for (const std::string& replacement : options.replacements) {
+  for (const std::string& replacement : options_.replacements) {
     replace_pass(replacement, pipeline);
   }
-  pipeline.check(services);
+  return pipeline;
+}
 
-  const auto start = std::chrono::steady_clock::now();
-  const std::vector<Event> events = Store(services).read_events(capture, values);
-  const std::chrono::duration<double> reading = std::chrono::steady_clock::now() - start;
-  pipeline.inputs[Event::artifact] = bytes_of(events);
-  PipelineResult result = pipeline.run(services, values);
-  services.progress("", 1, 1);
+void Compiler::check(std::vector<std::string> outputs) const {
+  pipeline_for({}, std::move(outputs)).check(services_);
+}
 
-  fmt::print(options.json ? stderr : stdout, "{}", result.dumps);
-  if (options.time_passes) {
-    show_timings(services, fmt::format("(reading) {}\n{}", reading.count(), result.timings));
+std::vector<Event> Compiler::read_capture(const std::string& capture) const {
+  const Stopwatch reading;
+  std::vector<Event> events = Store(services_).read_events(capture, values_);
+  if (options_.time_passes) {
+    show_timings(services_, fmt::format("(reading) {}", reading.seconds()));
+  }
+  return events;
+}
+
+Artifacts Compiler::run(const std::vector<Event>& events, std::vector<std::string> outputs) const {
+  PipelineResult result = pipeline_for(events, std::move(outputs)).run(services_, values_);
+  services_.progress("", 1, 1);
+  fmt::print(options_.json ? stderr : stdout, "{}", result.dumps);
+  if (options_.time_passes) {
+    show_timings(services_, result.timings);
   }
   return std::move(result.artifacts);
+}
+
+Artifacts Compiler::normalize(const std::vector<Event>& events) const {
+  Pipeline first = pipeline_for(
+      events, {Episode::artifact, Call::artifact, Message::artifact, Companion::artifact});
+  first.passes.resize(1);
+  first.dump_after.clear();
+  std::erase_if(first.options, [&](const std::string& option) {
+    return !option.starts_with(first.passes.front() + ".");
+  });
+  return first.run(services_, values_).artifacts;
+}
+
+std::string Compiler::package(const std::vector<Event>& events, const std::string& mask) const {
+  Pipeline pipeline = pipeline_for(events, {package_artifact});
+  pipeline.dump_after.clear();
+  pipeline.mask = mask;
+  return pipeline.run(services_, values_).artifacts.at(package_artifact);
+}
+
+Artifacts run_passes(const Services& services, const std::string& capture,
+                     const CompilerOptions& options, std::vector<std::string> outputs,
+                     Values values) {
+  const Compiler compiler(services, options, values);
+  compiler.check(outputs);
+  return compiler.run(compiler.read_capture(capture), std::move(outputs));
 }
 
 }  // namespace hame

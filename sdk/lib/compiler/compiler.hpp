@@ -1,6 +1,7 @@
 // Runs passes over a stored capture. `compile`, `capture inspect` and `capture export` share it.
 #pragma once
 
+#include <hame/artifacts.hpp>
 #include <hame/pipeline.hpp>
 
 namespace hame {
@@ -20,9 +21,45 @@ struct CompilerOptions {
   bool json = false;  // dumps then go to stderr, to leave stdout to the one document
 };
 
-// Returns the `outputs`, and shows any dumps and timings.
-std::map<std::string, std::string> run_passes(const Services& services, const std::string& capture,
-                                              const CompilerOptions& options,
-                                              std::vector<std::string> outputs, Values values);
+using Artifacts = std::map<std::string, std::string>;
+
+// Those of `hame compile`.
+inline const std::vector<std::string> stock_passes = {
+    "normalize",   "lineage", "candidates", "consolidate", "staticize",
+    "residualize", "verify",  "package",    "habituate",   "enclose"};
+
+// A pipeline with its settings, which can be run on any events of one value table.
+class Compiler {
+ public:
+  Compiler(const Services& services, const CompilerOptions& options, Values values);
+
+  const Services& services() const { return services_; }
+  Values values() const { return values_; }
+
+  // Throws unless every pass exists and gets what it needs.
+  void check(std::vector<std::string> outputs) const;
+
+  std::vector<Event> read_capture(const std::string& capture) const;
+
+  // Shows any dumps and timings.
+  Artifacts run(const std::vector<Event>& events, std::vector<std::string> outputs) const;
+
+  // These show nothing. The mask has a byte for each episode.
+  Artifacts normalize(const std::vector<Event>& events) const;
+  std::string package(const std::vector<Event>& events, const std::string& mask) const;
+
+ private:
+  Pipeline pipeline_for(const std::vector<Event>& events, std::vector<std::string> outputs) const;
+
+  Services services_;
+  CompilerOptions options_;
+  Values values_;
+  std::string settings_;
+};
+
+// All of that for one stored capture.
+Artifacts run_passes(const Services& services, const std::string& capture,
+                     const CompilerOptions& options, std::vector<std::string> outputs,
+                     Values values);
 
 }  // namespace hame

@@ -2,6 +2,7 @@
 #include <hame/base/text.hpp>
 #include <hame/host.hpp>
 #include <hame/host/dialect.hpp>
+#include <hame/value/edit.hpp>
 
 namespace hame {
 namespace {
@@ -58,17 +59,6 @@ Value Dialect::translated(Value payload) const {
 Value Dialect::host_input(std::string_view host_name, Value input) const {
   const auto tool = std::ranges::find(tools, host_name, &Tool::host_name);
   return tool == tools.end() || !input ? input : renamed(input, tool->arguments, true);
-}
-
-Value with_members(Value object, std::initializer_list<Values::Field> members) {
-  std::vector<Values::Field> fields;
-  for (const auto [key, value] : object.members()) {
-    if (std::ranges::count(members, key.text(), &Values::Field::first) == 0) {
-      fields.emplace_back(key.text(), value);
-    }
-  }
-  fields.insert(fields.end(), members);
-  return object.values().object(fields);
 }
 
 Value shell_response(Value output) {

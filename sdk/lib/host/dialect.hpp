@@ -27,9 +27,6 @@ struct Dialect {
   Value host_input(std::string_view host_name, Value input) const;
 };
 
-// The object with these members set. One that is missing is removed.
-Value with_members(Value object, std::initializer_list<Values::Field> members);
-
 // A shell command's result, as hooks expect it.
 Value shell_response(Value output);
 

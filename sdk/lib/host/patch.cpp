@@ -1,6 +1,7 @@
 #include <hame/base/text.hpp>
 #include <hame/host/dialect.hpp>
 #include <hame/host/patch.hpp>
+#include <hame/value/edit.hpp>
 
 namespace hame {
 namespace {

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include <curl/curl.h>
 #include <fmt/format.h>
 
@@ -16,6 +18,11 @@ size_t receive_body(const char* data, size_t, size_t size, HttpResponse* respons
 
 size_t receive_header(const char* data, size_t, size_t size, HttpResponse* response) {
   const std::string_view line(data, size);
+  if (line.starts_with("HTTP/")) {
+    response->headers.clear();
+    response->status = std::atol(std::string(line.substr(line.find(' ') + 1, 3)).c_str());
+  }
+  response->has_head = response->has_head || (trim(line).empty() && response->status >= 200);
   if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
     response->headers[lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
   }
@@ -42,51 +49,70 @@ HttpClient::HttpClient()
     : connections_((curl_global_init(CURL_GLOBAL_DEFAULT), curl_multi_init()),
                    [](void* multi) { curl_multi_cleanup(multi); }) {}
 
-HttpResponse HttpClient::send(const HttpRequest& request, const std::function<bool()>& should_stop,
-                              const std::function<void(HttpResponse&)>& on_data) {
-  constexpr int moment_ms = 50;
-  CURLM* multi = connections_.get();
-  const HeaderList headers = header_list(request.headers);
-  HttpResponse response;
-  const auto release = [multi](CURL* used) {
-    curl_multi_remove_handle(multi, used);
-    curl_easy_cleanup(used);
-  };
-  const std::unique_ptr<CURL, decltype(release)> handle(curl_easy_init(), release);
-  CURL* curl = handle.get();
+HttpExchange::HttpExchange(HttpClient& client, const HttpRequest& request)
+    : connections_(client.connections_.get()), headers_(header_list(request.headers)) {
+  CURL* curl = transfer_ = curl_easy_init();
   curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
-  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
-  if (!request.body.empty()) {
+  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers_.get());
+  curl_easy_setopt(curl, CURLOPT_NOBODY, request.method == "HEAD" ? 1L : 0L);
+  curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
+  if (!request.body.empty() || request.method == "POST") {
     curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE,
                      static_cast<curl_off_t>(request.body.size()));
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.c_str());
   }
   curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>(1000 * request.seconds));
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response);
   curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
   curl_easy_setopt(curl, CURLOPT_HEADERDATA, &response);
-  curl_multi_add_handle(multi, curl);
+  curl_multi_add_handle(connections_, curl);
+}
+
+HttpExchange::~HttpExchange() {
+  curl_multi_remove_handle(connections_, transfer_);
+  curl_easy_cleanup(transfer_);
+}
+
+bool HttpExchange::advance() {
+  constexpr int moment_ms = 50;
   int running = 0;
-  do {
-    curl_multi_perform(multi, &running);
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
-    if (on_data && !response.body.empty()) {
-      on_data(response);
-    }
-  } while (running > 0 && !should_stop() &&
-           curl_multi_poll(multi, nullptr, 0, moment_ms, nullptr) == CURLM_OK);
-  curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &response.retry_after);
-  const CURLMsg* ending = curl_multi_info_read(multi, &running);
+  if (std::exchange(has_begun_, true)) {
+    curl_multi_poll(connections_, nullptr, 0, moment_ms, nullptr);
+  }
+  curl_multi_perform(connections_, &running);
+
+  if (running > 0) {
+    return true;
+  }
+  curl_easy_getinfo(transfer_, CURLINFO_RETRY_AFTER, &response.retry_after);
+  const CURLMsg* ending = curl_multi_info_read(connections_, &running);
   const CURLcode code = ending ? ending->data.result : CURLE_ABORTED_BY_CALLBACK;
   response.fault = code == CURLE_OK ? "" : curl_easy_strerror(code);
   response.may_pass = code == CURLE_OPERATION_TIMEDOUT || code == CURLE_GOT_NOTHING ||
                       code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR ||
                       code == CURLE_PARTIAL_FILE;
-  return response;
+  return false;
+}
+
+HttpResponse HttpClient::send(const HttpRequest& request, const std::function<bool()>& should_stop,
+                              const std::function<void(HttpResponse&)>& on_data) {
+  HttpExchange exchange(*this, request);
+  for (bool goes_on = true; goes_on;) {
+    goes_on = exchange.advance();
+    if (on_data && !exchange.response.body.empty()) {
+      on_data(exchange.response);
+    }
+    if (goes_on && should_stop()) {
+      exchange.response.fault = curl_easy_strerror(CURLE_ABORTED_BY_CALLBACK);
+      break;
+    }
+  }
+  return std::move(exchange.response);
 }
 
 }  // namespace hame

@@ -24,7 +24,30 @@ struct HttpResponse {
   std::string body;
   long retry_after = 0;   // seconds
   std::string fault;      // why the response did not arrive whole; "" if it did
+  bool has_head = false;  // the status and the headers have arrived
   bool may_pass = false;  // the fault is a time-out or a broken connection
+};
+
+class HttpClient;
+
+// One request, whose response is taken as it arrives. It borrows the client and the request.
+class HttpExchange {
+ public:
+  HttpExchange(HttpClient& client, const HttpRequest& request);
+  HttpExchange(const HttpExchange&) = delete;
+  HttpExchange& operator=(const HttpExchange&) = delete;
+  ~HttpExchange();
+
+  // Waits a moment for more of the response. False once it has ended.
+  bool advance();
+
+  HttpResponse response;
+
+ private:
+  void* connections_;
+  void* transfer_;
+  std::shared_ptr<void> headers_;
+  bool has_begun_ = false;
 };
 
 // Keeps its connections open. For one thread at a time.
@@ -37,6 +60,8 @@ class HttpClient {
                     const std::function<void(HttpResponse&)>& on_data = {});
 
  private:
+  friend class HttpExchange;
+
   std::unique_ptr<void, void (*)(void*)> connections_;
 };
 

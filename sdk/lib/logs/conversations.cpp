@@ -115,6 +115,21 @@ class ChatLog {
 
 }  // namespace
 
+void add_item(EpisodeEvents& events, const ChatItem& item, bool& is_replying) {
+  using Type = ChatItem::Type;
+  const bool is_reply = item.type == Type::assistant || item.type == Type::call;
+  if (!std::exchange(is_replying, is_reply) && is_reply) {
+    events.start_turn();
+  }
+  if (item.type == Type::call) {
+    events.call(item.id, item.tool, item.value);
+  } else if (item.type == Type::result || item.type == Type::failure) {
+    events.answer(item.id, item.value, item.type == Type::failure, item.tool);
+  } else {
+    events.say(item.type == Type::user, item.value.text());
+  }
+}
+
 void read_conversations(const Services& services, const std::string& path,
                         const ImportTarget& target, const ChatApi& api) {
   ChatLog log(target, api);

@@ -26,6 +26,15 @@ struct ChatApi {
   std::string (*read_response)(Value response, ChatItems& items);
 };
 
+// Chat completions and Responses.
+ChatApi openai_api();
+ChatApi anthropic_api();
+
+class EpisodeEvents;
+
+// `is_replying` says whether the item before was the model's, and is kept up to date.
+void add_item(EpisodeEvents& events, const ChatItem& item, bool& is_replying);
+
 void read_conversations(const Services& services, const std::string& path,
                         const ImportTarget& target, const ChatApi& api);
 

@@ -48,6 +48,7 @@ class EpisodeEvents {
 
   bool empty() const { return events_.empty(); }
   size_t size() const { return events_.size(); }
+  const std::vector<NewEvent>& events() const { return events_; }
 
   // Takes back what a model replied after there were so many events.
   void drop_from(size_t size);

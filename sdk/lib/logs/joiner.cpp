@@ -166,22 +166,13 @@ std::optional<Joiner::Place> Joiner::place_by_calls(const Exchange& exchange,
 
 void Joiner::append(size_t index, const ChatItem& item, uint64_t hash) {
   Conversation& conversation = all_[index];
-  EpisodeEvents& events = conversation.events;
-  const bool is_reply = item.type == Type::assistant || item.type == Type::call;
-  if (!std::exchange(conversation.is_replying, is_reply) && is_reply) {
-    events.start_turn();
-  }
+  add_item(conversation.events, item, conversation.is_replying);
   if (item.type == Type::call) {
-    events.call(item.id, item.tool, item.value);
     conversation.tail.clear();
     if (is_unique(item.id)) {
       by_id_[std::string(item.id)] = index;
       conversation.has_unique_ids = true;
     }
-  } else if (item.type == Type::result || item.type == Type::failure) {
-    events.answer(item.id, item.value, item.type == Type::failure, item.tool);
-  } else {
-    events.say(item.type == Type::user, item.value.text());
   }
   conversation.tail.push_back(hash);
 }

@@ -5,6 +5,7 @@
 #include <hame/mcp/protocol.hpp>
 #include <hame/mcp/server.hpp>
 #include <hame/process/line_stream.hpp>
+#include <hame/value/arguments.hpp>
 #include <hame/value/json.hpp>
 #include <hame/value/table.hpp>
 
@@ -12,23 +13,6 @@ namespace hame::mcp {
 namespace {
 
 using Fields = std::vector<Values::Field>;
-
-void check_arguments(Value schema, Value arguments) {
-  for (const Value name : schema["required"].items()) {
-    if (!arguments[name] || arguments[name].is_null()) {
-      throw Error(fmt::format("the argument `{}` is missing", name.text()));
-    }
-  }
-  for (const auto [name, value] : arguments.members()) {
-    const Value wanted = schema["properties"][name]["type"];
-    const std::string_view type =
-        wanted.text() == "number" && value.is_number() ? "number" : type_name(value);
-    if (wanted.is_string() && !value.is_null() && type != wanted.text()) {
-      throw Error(
-          fmt::format("the argument `{}` must be of the type {}", name.text(), wanted.text()));
-    }
-  }
-}
 
 Fields call_tool(const ToolHandler& handler, Value schema, Value arguments) {
   const Values make = arguments.values();

@@ -11,6 +11,7 @@
 #include <hame/session/hook_table.hpp>
 #include <hame/session/staging.hpp>
 #include <hame/session/stream_log.hpp>
+#include <hame/value/edit.hpp>
 
 namespace hame {
 namespace {

@@ -18,20 +18,6 @@ constexpr const char* asking =
 
 }  // namespace
 
-std::string fill_form(std::string_view form, const Blanks& blanks) {
-  std::string text;
-  for (size_t open = 0; (open = form.find("{{")) != std::string_view::npos;) {
-    const size_t close = form.find("}}", open);
-    const auto blank = blanks.find(form.substr(open + 2, close - open - 2));
-    if (close == std::string_view::npos || blank == blanks.end()) {
-      throw Error(fmt::format("nothing fills the blank at `{:.30}`", form.substr(open)));
-    }
-    text.append(form.substr(0, open)).append(trim(blank->second, "\n"));
-    form.remove_prefix(close + 2);
-  }
-  return text.append(form);
-}
-
 Blanks with_common_blanks(const StageContext& context, Blanks blanks) {
   const auto or_else = [](const std::string& text, const char* otherwise) {
     return text.empty() ? otherwise : one_line(text, 2000);

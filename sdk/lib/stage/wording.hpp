@@ -1,16 +1,10 @@
 // Scores, verdicts and agents' text, as prompts and people read them.
 #pragma once
 
-#include <map>
-
+#include <hame/base/form.hpp>
 #include <hame/stage_types.hpp>
 
 namespace hame {
-
-using Blanks = std::map<std::string, std::string, std::less<>>;
-
-// Fills each `{{name}}` of the form. What is filled in is never read as a form itself.
-std::string fill_form(std::string_view form, const Blanks& blanks);
 
 // `goal` and `asking`, which every module's prompt has, and `output`.
 Blanks with_common_blanks(const StageContext& context, Blanks blanks);

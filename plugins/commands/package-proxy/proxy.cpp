@@ -1,0 +1,132 @@
+// `hame package proxy`
+#include <fmt/format.h>
+
+#include <hame/archive/package.hpp>
+#include <hame/base/command_line.hpp>
+#include <hame/value/json.hpp>
+
+#include "gateway.hpp"
+
+namespace hame::proxy {
+namespace {
+
+constexpr const char* summary =
+    "Stand between an agent and its model, and make its habitual reads";
+
+struct Options {
+  std::string package;
+  std::string upstream;
+  int port = 8080;
+  bool is_shadow = false;
+  std::string capture;
+  bool json = false;
+};
+
+habit::Habits load_habits(const std::string& path) {
+  if (path.empty()) {
+    return {};
+  }
+  const ValueTable table;
+  const Package package = read_package(path, table);
+  package.refuse_if_failed(path);
+  return habit::read_habits(package.habits, path);
+}
+
+void add_routes(LoopbackServer& server, Gateway& gateway) {
+  const auto handle = [&gateway](const httplib::Request& request, httplib::Response& response) {
+    // The request is the server's own, and its body is not needed again.
+    std::string body = std::move(const_cast<httplib::Request&>(request).body);
+    const char* why = request.get_header_value("Origin") == "null"
+                          ? "requests from web pages are refused"
+                          : why_not_local(request);
+    if (why || !request.target.starts_with('/')) {
+      set_error(response, 403, why ? why : "the path must start with /");
+    } else {
+      gateway.handle(request, std::move(body), response);
+    }
+  };
+  constexpr size_t largest_body = size_t{1} << 30;
+  constexpr int patience_seconds = 600;
+  server.set_payload_max_length(largest_body)
+      .set_read_timeout(patience_seconds)
+      .set_write_timeout(patience_seconds);
+  server.set_pre_routing_handler(
+      [handle](const httplib::Request& request, httplib::Response& response) {
+        Upstream::keep_raw(const_cast<httplib::Request&>(request));
+        // The server would wait for a body that such a request does not have.
+        if (request.has_header("Content-Length") || request.has_header("Transfer-Encoding")) {
+          return httplib::Server::HandlerResponse::Unhandled;
+        }
+        handle(request, response);
+        return httplib::Server::HandlerResponse::Handled;
+      });
+  server.Get(".*", handle)
+      .Post(".*", handle)
+      .Put(".*", handle)
+      .Patch(".*", handle)
+      .Delete(".*", handle)
+      .Options(".*", handle);
+}
+
+void serve(const Services& services, const Options& options) {
+  using namespace std::chrono_literals;
+  if (options.package.empty() && options.capture.empty()) {
+    throw UsageError("name a package, or pass --capture ID to record the traffic for one");
+  }
+  if (!options.upstream.starts_with("http://") && !options.upstream.starts_with("https://")) {
+    throw UsageError("--upstream is the provider's base URL, such as https://HOST/v1");
+  }
+  habit::Habits habits = load_habits(options.package);
+  const std::string known = counted(habits.habits.size(), "habit");
+  if (habits.habits.empty() && !options.package.empty()) {
+    services.log(
+        fmt::format("warning: {} has no habits, so all is forwarded; `hame compile` needs "
+                    "--read-only for them",
+                    options.package));
+  }
+  Gateway gateway(services, std::move(habits), std::string(trim(options.upstream, "/")),
+                  options.is_shadow, options.capture);
+  {
+    LoopbackServer server;
+    add_routes(server, gateway);
+    const std::string url = server.start("127.0.0.1", options.port);
+    services.log(fmt::format("Listening on {0}/v1, with {1}{2}. {0}/hame/stats has the savings.",
+                             url, known, options.is_shadow ? " that are only measured" : ""));
+    std::string shown = gateway.tally().describe();
+    for (int tick = 1; !services.cancelled(); ++tick, std::this_thread::sleep_for(50ms)) {
+      if (tick % 1200 == 0 && std::exchange(shown, gateway.tally().describe()) != shown) {
+        services.log(shown);
+      }
+    }
+  }
+  const ValueTable make;
+  fmt::print("{}\n", options.json ? to_pretty_json(gateway.tally().to_value(make))
+                                  : gateway.tally().describe());
+}
+
+struct ProxyCommand {
+  static int run(const Services& services, Arguments arguments) {
+    CLI::App app(summary, "hame package proxy");
+    Options options;
+    app.add_option("PACKAGE", options.package, "With none, it only records");
+    app.add_option("--upstream", options.upstream, "The provider's base URL, which ends in /v1")
+        ->required()
+        ->type_name("URL");
+    app.add_option("--port", options.port, "On loopback; 0 for any free one")
+        ->check(CLI::Range(0, 65535).description(""))
+        ->capture_default_str();
+    app.add_flag("--shadow", options.is_shadow,
+                 "Forward everything, and measure what would be saved");
+    app.add_option("-c,--capture", options.capture, "Record the conversations in this capture")
+        ->type_name("ID");
+    add_json_flag(app, options.json);
+    app.callback([&] { serve(services, options); });
+    run_command_line(app, arguments.subspan(1));
+    return HAME_OK;
+  }
+};
+
+}  // namespace
+}  // namespace hame::proxy
+
+HAME_COMMAND(hame::proxy::ProxyCommand, "package-proxy", hame::proxy::summary);

@@ -1,0 +1,30 @@
+// The episodes that habits are learned from.
+#pragma once
+
+#include <hame/habit/script.hpp>
+
+namespace hame::habit {
+
+struct Lesson {
+  std::vector<Line> script;
+  uint32_t task = 0;
+  double weight = 1;  // less for each of a task's many episodes
+};
+
+struct Course {
+  Values values;
+  std::vector<Lesson> lessons;
+  size_t fewest_tasks = 3;  // that must show something before it is believed
+  double least_chance = 0.5;
+  double prompt_tokens = default_prompt_tokens;
+};
+
+// The habits that the episodes suggest, each with its preconditions and no rule yet.
+void propose_habits(const Course& course, Habits& habits);
+
+void add_preconditions(const Course& course, Habits& habits);
+
+// Gives each habit the rules for when it pays, and drops those that never do.
+void learn_rules(const Course& course, Habits& habits);
+
+}  // namespace hame::habit

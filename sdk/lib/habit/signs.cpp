@@ -1,0 +1,39 @@
+#include <algorithm>
+
+#include <hame/habit/signs.hpp>
+
+namespace hame::habit {
+
+void Signs::add(Parts name, double value) {
+  constexpr double largest = 1e30;
+  Entry entry{hash_of(name), static_cast<float>(std::clamp(value, -largest, largest)), 0};
+  if (lexicon_) {
+    const auto [known, is_new] = lexicon_->numbers.try_emplace(entry.key, lexicon_->names.size());
+    if (is_new) {
+      std::string& text = lexicon_->names.emplace_back();
+      std::ranges::for_each(name, [&](std::string_view part) { text += part; });
+    }
+    entry.number = known->second;
+  }
+  entries_.push_back(entry);
+}
+
+float Signs::value_of(uint64_t key) const {
+  float greatest = -INFINITY;
+  for (const Entry& entry : entries_) {
+    greatest = entry.key == key ? std::max(greatest, entry.value) : greatest;
+  }
+  return greatest;
+}
+
+const Rule* find_rule(const std::vector<Rule>& rules, const Signs& own, const Signs& shared) {
+  const auto passes = [&](const Test& test) {
+    return (own.value_of(test.key) >= test.least || shared.value_of(test.key) >= test.least) ==
+           test.holds;
+  };
+  const auto found = std::ranges::find_if(
+      rules, [&](const Rule& rule) { return std::ranges::all_of(rule.tests, passes); });
+  return found == rules.end() ? nullptr : &*found;
+}
+
+}  // namespace hame::habit

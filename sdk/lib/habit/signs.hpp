@@ -1,0 +1,83 @@
+// What is true of a moment in a conversation, as named numbers: `user said "exchange"` is 1, and
+// `order_id: rows read` may be 2. Rules test them. A name is only hashed, unless a learner asks
+// for it.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace hame::habit {
+
+using Parts = std::initializer_list<std::string_view>;
+
+// FNV-1a, so that the parts of a name hash as their whole does.
+inline uint64_t hash_of(Parts parts) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const std::string_view part : parts) {
+    for (const char c : part) {
+      hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+    }
+  }
+  return hash;
+}
+
+// Gives each name a small number.
+struct Lexicon {
+  std::unordered_map<uint64_t, uint32_t> numbers;
+  std::vector<std::string> names;
+};
+
+class Signs {
+ public:
+  struct Entry {
+    uint64_t key;
+    float value;
+    uint32_t number;  // in the lexicon, if there is one
+  };
+
+  explicit Signs(Lexicon* lexicon = nullptr) : lexicon_(lexicon) {}
+
+  void add(Parts name, double value = 1);
+  void add_if(bool is_true, Parts name) {
+    if (is_true) {
+      add(name);
+    }
+  }
+  void add_all(const Signs& others) {
+    entries_.insert(entries_.end(), others.entries_.begin(), others.entries_.end());
+  }
+
+  // The greatest that it was added with, or minus infinity.
+  float value_of(uint64_t key) const;
+
+  const std::vector<Entry>& entries() const { return entries_; }
+
+ private:
+  Lexicon* lexicon_;
+  std::vector<Entry> entries_;
+};
+
+struct Test {
+  std::string sign;
+  float least = 1;
+  bool holds = true;  // if not, the sign must be absent or below `least`
+  uint64_t key = hash_of({sign});
+};
+
+// With the evidence for it, from the episodes that it was learned on.
+struct Rule {
+  std::vector<Test> tests;
+  double chance = 0;
+  size_t tasks = 0;  // in which it was right
+  size_t right = 0;
+  size_t tried = 0;
+};
+
+// The rule that applies, if any. The signs are those of both sets.
+const Rule* find_rule(const std::vector<Rule>& rules, const Signs& own,
+                      const Signs& shared = Signs());
+
+}  // namespace hame::habit

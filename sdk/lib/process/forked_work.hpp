@@ -1,0 +1,28 @@
+// Work in a copy of this process, which sees all its memory and can change none. There must be no
+// other thread when it starts.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include <hame/base/file.hpp>
+
+namespace hame {
+
+class ForkedWork {
+ public:
+  // The work prints nothing.
+  explicit ForkedWork(const std::function<std::string()>& work);
+  ForkedWork(const ForkedWork&) = delete;
+  ForkedWork& operator=(const ForkedWork&) = delete;
+  ~ForkedWork();
+
+  // Waits for it. "" if it failed.
+  std::string result();
+
+ private:
+  pid_t child_ = -1;
+  std::optional<File> answer_;
+};
+
+}  // namespace hame

@@ -1,0 +1,27 @@
+// The flags of the verbs that run a procedure, or put its questions to a model.
+#pragma once
+
+#include <hame/base/command_line.hpp>
+#include <hame/run/run.hpp>
+
+namespace hame::package {
+
+inline void add_model_flags(CLI::App& app, ModelChoice& model) {
+  app.add_option("-m,--model", model.id, "The model that answers the procedure's questions");
+  app.add_option("--model-url", model.url, "The model server's base URL");
+  app.add_option("--model-plugin", model.plugin, "The plugin that speaks to it")
+      ->capture_default_str();
+}
+
+inline void add_run_flags(CLI::App& app, std::string& path, RunOptions& options) {
+  app.add_option("PACKAGE", path, "A .jdsl file, or a folder with the same files")->required();
+  app.add_option("-t,--tools", options.tools,
+                 "A Python file that defines TOOLS, and perhaps PREDICATES");
+  app.add_option("--mcp", options.mcp, "An mcp.json, whose servers have the tools")
+      ->type_name("FILE");
+  add_model_flags(app, options.model);
+  app.add_option("-c,--capture", options.capture, "Record each run in this capture")
+      ->type_name("ID");
+}
+
+}  // namespace hame::package

@@ -1,0 +1,68 @@
+#include <fmt/format.h>
+
+#include <hame/base/text.hpp>
+#include <hame/run/questions.hpp>
+#include <hame/run/tool.hpp>
+#include <hame/value/json.hpp>
+
+namespace hame::package {
+namespace {
+
+constexpr const char* description_form =
+#include "tool.md.inc"
+    ;
+
+}  // namespace
+
+Value listing_as_tool(const Package& package) {
+  const Procedure& procedure = package.procedure;
+  const Values make = procedure.values;
+  std::vector<Values::Field> properties;
+  std::vector<std::string> required;
+  for (const Input& input : procedure.inputs) {
+    const std::string& name = procedure.names[input.slot];
+    properties.emplace_back(
+        name, make.object({{"type", input.type.empty() ? Value() : make.string(input.type)},
+                           {"default", input.fallback}}));
+    if (input.required && !input.fallback) {
+      required.push_back(name);
+    }
+  }
+  const auto tools = package.capabilities();
+  const auto reads = package.read_only();
+  const bool only_reads =
+      std::ranges::all_of(tools, [&](const std::string& tool) { return contains(reads, tool); });
+  const std::string description = fmt::format(
+      fmt::runtime(description_form), fmt::arg("tools", fmt::to_string(fmt::join(tools, ", "))));
+  return make.object({{"name", make.string(wire_name(package.manifest["name"].str()))},
+                      {"description", make.string(trim(description))},
+                      {"inputSchema", make.object({{"type", make.string("object")},
+                                                   {"properties", make.object(properties)},
+                                                   {"required", make.strings(required)}})},
+                      {"annotations", make.object({{"readOnlyHint", make.boolean(only_reads)}})}});
+}
+
+void expect_runnable(const Services& services, const Package& package, const std::string& path,
+                     RunOptions options) {
+  package.refuse_if_failed(path);
+  options.capture.clear();
+  Recording nothing(services, options);
+  const Toolbox bound(services, package, options, nothing);
+}
+
+Value run_as_tool(const Services& services, const std::string& path, RunOptions options,
+                  Value arguments) {
+  for (const auto [name, value] : arguments.members()) {
+    if (!value.is_null()) {
+      options.inputs.push_back(name.str() + "=" + to_text(value));
+    }
+  }
+  const Value outcome =
+      to_value(run_package(services, path, options, arguments.values()), arguments.values());
+  if (outcome["status"].text() == "failure") {
+    throw Error(to_json(outcome));
+  }
+  return outcome;
+}
+
+}  // namespace hame::package

@@ -1,0 +1,68 @@
+#include <fmt/format.h>
+
+#include <hame/base/text.hpp>
+#include <hame/run/toolbox.hpp>
+#include <hame/value/edit.hpp>
+
+namespace hame::package {
+namespace {
+
+void expect_none_missing(const char* table, const std::set<std::string>& missing,
+                         const std::string& file, std::string_view or_else) {
+  if (!missing.empty()) {
+    const std::string fix = file.empty()
+                                ? fmt::format("pass --tools FILE.py, with them in its {}", table)
+                                : fmt::format("add them to {} in {}", table, file);
+    throw Error(printable(
+        fmt::format("missing capabilities: {}; {}{}", fmt::join(missing, ", "), fix, or_else)));
+  }
+}
+
+}  // namespace
+
+Toolbox::Toolbox(const Services& services, const Package& package, const RunOptions& options,
+                 Recording& recording)
+    : recording_(recording) {
+  const Values values = package.procedure.values;
+  std::set<std::string> tools = package.capabilities();
+  std::set<std::string> predicates = predicates_of(package.procedure);
+  if (!options.tools.empty()) {
+    in_python_ = python_.emplace(services, options.tools, values).tools();
+    std::erase_if(tools, [&](const std::string& name) { return in_python_.contains(name); });
+    std::erase_if(predicates, [bound = python_->predicates()](const std::string& name) {
+      return bound.contains(name);
+    });
+  }
+  std::vector<Value> listed;
+  if (!options.mcp.empty()) {
+    servers_.emplace(services, options.mcp, values);
+    std::erase_if(tools, [&](const std::string& name) {
+      if (servers_->has(name)) {
+        listed.push_back(with_members(servers_->listing(name), {{"name", values.string(name)}}));
+      }
+      return servers_->has(name);
+    });
+  }
+  expect_none_missing("TOOLS", tools, options.tools,
+                      ", or name a server that has them in --mcp FILE");
+  expect_none_missing("PREDICATES", predicates, options.tools, "");
+  recording.offer(values.array(listed));
+}
+
+Reply Toolbox::call(const std::string& tool, Value arguments) {
+  return recording_.call(tool, arguments, [&] {
+    return in_python_.contains(tool) ? python_->call(tool, arguments)
+                                     : servers_->call(tool, arguments);
+  });
+}
+
+ModelTool Toolbox::describe(const std::string& tool) {
+  if (in_python_.contains(tool)) {
+    return python_->describe(tool);
+  }
+  const Value listing = servers_->listing(tool);
+  return {tool, listing["description"].str(),
+          listing["inputSchema"] ? to_json(listing["inputSchema"]) : R"({"type":"object"})"};
+}
+
+}  // namespace hame::package

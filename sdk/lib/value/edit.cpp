@@ -1,0 +1,18 @@
+#include <algorithm>
+
+#include <hame/value/edit.hpp>
+
+namespace hame {
+
+Value with_members(Value object, std::initializer_list<Values::Field> members) {
+  std::vector<Values::Field> fields;
+  for (const auto [key, value] : object.members()) {
+    if (std::ranges::count(members, key.text(), &Values::Field::first) == 0) {
+      fields.emplace_back(key.text(), value);
+    }
+  }
+  fields.insert(fields.end(), members);
+  return object.values().object(fields);
+}
+
+}  // namespace hame
