@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <optional>
-#include <utility>
 #include <set>
+#include <utility>
 
 #include <hame/logs/conversations.hpp>
 

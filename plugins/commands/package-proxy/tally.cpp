@@ -8,7 +8,7 @@ namespace hame::proxy {
 
 void Tally::answered(const std::vector<habit::Read>& reads, size_t request_bytes) {
   const std::lock_guard lock(mutex_);
-  const double chance = reads.front().rule->chance;
+  const double chance = reads.front().chance;
   ++answered_;
   calls_ += reads.size();
   turns_saved_ += chance;
@@ -27,7 +27,7 @@ void Tally::forwarded(const Turn& turn, const std::vector<habit::Read>& foreseen
              item.value.decoded() == read.arguments;
     });
     matched += was_made ? 1 : 0;
-    wasted += was_made ? 0 : (1 - read.rule->chance) * read.habit->result_tokens;
+    wasted += was_made ? 0 : (1 - read.chance) * read.habit->result_tokens;
   }
   const bool was_needless = made > 0 && matched == made;
   const std::lock_guard lock(mutex_);

@@ -80,7 +80,7 @@ std::string Turn::answer(const std::vector<habit::Read>& reads, std::string_view
   const bool wants_short_ids = request["model"].text().find("stral") != std::string_view::npos;
   OwnTurn turn{request, {}, fmt::format("{}{}{}", api.turn_prefix, own_mark, random_hex(10))};
   for (const habit::Read& read : reads) {
-    const int percent = std::clamp(static_cast<int>(100 * read.rule->chance), 0, 99);
+    const int percent = std::clamp(static_cast<int>(100 * read.chance), 0, 99);
     turn.calls.push_back({wants_short_ids ? random_hex(5).substr(1)
                                           : fmt::format("{}{}{:02}{}", api.call_prefix, own_mark,
                                                         percent, random_hex(9)),

@@ -48,10 +48,16 @@ Html draw_procedure(const std::string& listing) {
 
 Html draw_habit(const habit::Habit& habit) {
   Html rules;
-  for (const habit::Rule& rule : habit.rules) {
+  const auto add = [&](const std::string& when, const habit::Evidence& evidence) {
     rules += html(
         R"(<div class="rule"><span>{}</span><span class="evidence"><meter value="{}"></meter>{}</span></div>)",
-        describe_tests(rule), rule.chance, describe_evidence(rule));
+        when, evidence.chance, describe(evidence));
+  };
+  for (const habit::Rule& rule : habit.rules) {
+    add(describe_tests(rule), rule.evidence);
+  }
+  if (habit.scorecard.is_used()) {
+    add(describe_weights(habit.scorecard), habit.scorecard.evidence);
   }
   return html("<article><h3>{}</h3><p class=\"legend\">{}</p>{}</article>\n", describe(habit),
               describe_preconditions(habit), rules);

@@ -1,7 +1,7 @@
 // Learns to find an argument's value in what the user typed, or in a result's text.
 #include <ranges>
 
-#include "tree.hpp"
+#include "scorecard.hpp"
 #include "uses.hpp"
 
 namespace hame::habit {
@@ -86,18 +86,14 @@ void learn_finder(const Course& course, const Uses& uses, const std::string& too
         const Value value = spelled(text.spans.text(first, count), origin.spelling, course.values);
         const auto is_value = [&](ValueId id) { return course.values[id] == value; };
         examples.push_back({one.lesson->task, static_cast<uint32_t>(examples.size()),
-                            static_cast<float>(one.lesson->weight),
-                            std::ranges::any_of(one.values, is_value),
+                            one.lesson->credit, std::ranges::any_of(one.values, is_value),
                             marks_of(text.spans.signs(first, count, &lexicon))});
       });
     }
   }
-  for (Learned& leaf : grow_tree(examples, lexicon, course.fewest_tasks)) {
-    if (leaf.rule.chance >= least_certainty && leaf.rule.tasks >= course.fewest_tasks) {
-      leaf.rule.chance = std::round(1000 * leaf.rule.chance) / 1000;  // as a package keeps it
-      origin.finder.push_back(std::move(leaf.rule));
-    }
-  }
+  const Examples all = pointers_to(examples);
+  origin.finder =
+      learn_scorecard(all, all, lexicon, course.fewest_tasks, {least_certainty, least_certainty});
 }
 
 }  // namespace hame::habit

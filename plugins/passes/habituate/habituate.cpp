@@ -7,9 +7,6 @@
 namespace hame::habit {
 namespace {
 
-// Of a longer episode, the start is enough, and keeps the time linear.
-[[maybe_unused]] constexpr size_t most_lines = 120;
-
 std::vector<std::string> read_only_tools(const PassContext& pass) {
   Habits declared;
   for (const Value glob : pass.json(settings_artifact)["read_only"].items()) {
@@ -28,11 +25,9 @@ std::vector<std::string> read_only_tools(const PassContext& pass) {
 Course make_course(const PassContext& pass) {
   constexpr size_t fewest_to_tell = 6;
   const Corpus corpus = Corpus::of(pass);
-  Course course{pass.values()};
+  Course course{pass.services(), pass.values()};
   course.fewest_tasks = pass.count_option("min-tasks", course.fewest_tasks);
-  course.least_chance = static_cast<double>(pass.count_option(
-                            "min-percent", getenv("K_P") ? atoi(getenv("K_P")) : 50)) /
-                        100;
+  course.least_chance = static_cast<double>(pass.count_option("min-percent", 55)) / 100;
   course.prompt_tokens = static_cast<double>(
       pass.count_option("prompt-tokens", static_cast<size_t>(default_prompt_tokens)));
   std::vector<uint32_t> pool = episodes_that(Outcome::succeeded, pass);
@@ -53,7 +48,7 @@ Course make_course(const PassContext& pass) {
       line.is_parallel = false;
     }
     lesson.task = are_apart ? i : tasks[i];
-    lesson.weight = are_apart ? 1 : 1 / std::sqrt(sizes[tasks[i]]);
+    lesson.credit = are_apart ? 1 : static_cast<float>(1 / std::sqrt(sizes[tasks[i]]));
   }
   return course;
 }
@@ -66,16 +61,13 @@ struct Habituate {
 
   static void run(const PassContext& pass) {
     Habits habits{read_only_tools(pass)};
-    if (!habits.read_only.empty()) {
-      const Course course = make_course(pass);
+    if (const Course course = make_course(pass);
+        course.lessons.size() >= course.fewest_tasks && !habits.read_only.empty()) {
       propose_habits(course, habits);
       add_preconditions(course, habits);
       learn_rules(course, habits);
     }
     pass.write(habits_artifact, to_pretty_json(to_value(habits, pass.values())));
-  }
-  static std::string dump(const PassContext& pass, std::string_view) {
-    return listing(read_habits(pass.json(habits_artifact)));
   }
 };
 

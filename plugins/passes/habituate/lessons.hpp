@@ -5,17 +5,25 @@
 
 namespace hame::habit {
 
+// Of a longer episode the start is enough, and keeps the time linear.
+inline constexpr size_t most_lines = 150;
+
 struct Lesson {
   std::vector<Line> script;
   uint32_t task = 0;
-  double weight = 1;  // less for each of a task's many episodes
+  float credit = 1;  // less for each of a task's many episodes
+
+  std::span<const Line> start() const {
+    return std::span(script).first(std::min(script.size(), most_lines));
+  }
 };
 
 struct Course {
+  Services services;
   Values values;
   std::vector<Lesson> lessons;
   size_t fewest_tasks = 3;  // that must show something before it is believed
-  double least_chance = 0.5;
+  double least_chance = 0.55;
   double prompt_tokens = default_prompt_tokens;
 };
 

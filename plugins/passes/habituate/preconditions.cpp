@@ -28,7 +28,7 @@ std::map<std::string_view, std::vector<Occasion>> gather_occasions(const Course&
     std::map<std::string_view, Occasion> occasions;
     Tools succeeded;
     std::string_view opener;
-    for (const Line& line : lesson.script) {
+    for (const Line& line : lesson.start()) {
       if (const Call* call = line.call) {
         const std::string_view tool = course.values[call->tool].text();
         occasions.try_emplace(tool, succeeded, Tools(), Tools(), opener)

@@ -35,7 +35,7 @@ class Explainer {
         for (const uint32_t origin : use->origins) {
           if (type_of(origin) != Origin::Type::constant || use->origins.size() == 1 ||
               is_usual(origin)) {
-            support[origin].first += lesson->weight * preference(origin);
+            support[origin].first += lesson->credit * preference(origin);
             support[origin].second.insert(lesson->task);
           }
         }
@@ -82,7 +82,7 @@ class Explainer {
   }
 
   bool calls(const Lesson& lesson, std::string_view tool) const {
-    return std::ranges::any_of(lesson.script, [&](const Line& line) {
+    return std::ranges::any_of(lesson.start(), [&](const Line& line) {
       return line.call && course_.values[line.call->tool].text() == tool;
     });
   }
@@ -129,7 +129,7 @@ class Explainer {
     }
     std::erase_if(made.order, [&](uint32_t number) {
       const Origin& origin = made.bindings.at(number).origin;
-      return origin.is_text() && origin.finder.empty();
+      return origin.is_text() && !origin.finder.is_used();
     });
   }
 

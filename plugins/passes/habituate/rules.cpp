@@ -4,108 +4,105 @@
 #include <hame/habit/situation.hpp>
 
 #include "lessons.hpp"
+#include "scorecard.hpp"
 #include "tree.hpp"
 
 namespace hame::habit {
 namespace {
 
-double knob(const char* name, double otherwise) {
-  const char* v = getenv(name);
-  return v ? atof(v) : otherwise;
-}
+// A rule that is less sure is left to the scorecard, which weighs more signs than a rule can hold.
+constexpr double sure_chance = 0.85;
 
-// In tokens: the model turn that a right read saves, or what a wrong one adds to all later turns.
-struct Stakes {
-  double saving = 0;
-  double cost = 0;
-};
+// A count over a few tasks is rough, so a scorecard may fall this far short of its own chances.
+constexpr double leeway = 0.1;
 
-struct Evidence {
+struct Observed {
   std::vector<Example> examples;
-  std::vector<Stakes> stakes;
+  double saving = 0;  // in tokens, over the right ones: the turns that they would spare
+  double cost = 0;    // and what they would have added to all later turns, had they been wrong
 };
 
-class Teacher {
+class Observer {
  public:
-  Teacher(const Course& course, Habits& habits)
-      : course_(course), habits_(habits), evidence_(habits.habits.size()) {}
-
-  // Notes every offer at every moment of each episode, as it goes with the rules so far.
-  void observe(bool with_rules) {
-    for (const Lesson& lesson : course_.lessons) {
-      Rehearsal rehearsal(habits_, course_.values, lesson.script, course_.prompt_tokens);
+  Observer(const Course& course, const Habits& habits)
+      : observed(habits.habits.size()), habits_(habits) {
+    for (const Lesson& lesson : course.lessons) {
+      Rehearsal rehearsal(habits, course.values, lesson.script, course.prompt_tokens);
+      size_t moments = 0;
       rehearsal.play([&] {
-        note_offers(lesson, rehearsal);
-        return with_rules ? choose_reads(habits_, rehearsal.conversation()) : std::vector<Read>();
+        if (++moments <= most_lines) {
+          note_offers(lesson, rehearsal);
+        }
+        return std::vector<Read>();
       });
     }
   }
 
-  void grow_rules() {
-    for (size_t i = 0; i < evidence_.size(); ++i) {
-      std::vector<Rule>& rules = habits_.habits[i].rules;
-      rules.clear();
-      for (Learned& leaf : grow_tree(evidence_[i].examples, lexicon_, course_.fewest_tasks)) {
-        if (pays(leaf, evidence_[i])) {
-          rules.push_back(std::move(leaf.rule));
-        }
-      }
-    }
-  }
+  Lexicon lexicon;
+  std::vector<Observed> observed;
 
  private:
   void note_offers(const Lesson& lesson, const Rehearsal& rehearsal) {
     const Conversation& talk = rehearsal.conversation();
     const Marks* situation = nullptr;
-    for (size_t i = 0; i < evidence_.size(); ++i) {
+    for (size_t i = 0; i < observed.size(); ++i) {
       const Habit& habit = habits_.habits[i];
-      for (const Offer& offer : offers_of(habit, talk, &lexicon_)) {
+      for (const Offer& offer : offers_of(habit, talk, &lexicon)) {
         situation = situation
                         ? situation
-                        : &situations_.emplace_back(marks_of(describe_situation(talk, &lexicon_)));
-        const Line* line = rehearsal.find_read(habit.tool, offer.arguments);
-        const auto subject = subjects_.try_emplace(
-            {&lesson, offer.arguments.identity(), talk.writes()}, subjects_.size());
-        evidence_[i].examples.push_back({lesson.task, subject.first->second,
-                                         static_cast<float>(lesson.weight * knob("K_W", 1)),
-                                         line != nullptr, marks_of(offer.signs), situation});
-        evidence_[i].stakes.push_back(
-            {rehearsal.context_tokens(),
-             habit.result_tokens * static_cast<double>(rehearsal.turns_left())});
+                        : &situations_.emplace_back(marks_of(describe_situation(talk, &lexicon)));
+        const bool is_right = rehearsal.find_read(habit.tool, offer.arguments) != nullptr;
+        const auto [subject, is_new] = subjects_.try_emplace(
+            {&lesson, i, offer.arguments.identity(), talk.writes()}, subjects_.size());
+        observed[i].examples.push_back({lesson.task, subject->second, lesson.credit, is_right,
+                                        marks_of(offer.signs), situation});
+        if (is_right && is_new) {
+          observed[i].saving += rehearsal.context_tokens();
+          observed[i].cost += habit.result_tokens * static_cast<double>(rehearsal.turns_left());
+        }
       }
     }
   }
 
-  bool pays(const Learned& leaf, const Evidence& evidence) const {
-    const double chance = leaf.rule.chance;
-    double net = 0;
-    for (const Example* example : leaf.examples) {
-      const Stakes& stakes =
-          evidence.stakes[static_cast<size_t>(example - evidence.examples.data())];
-      net += chance * stakes.saving - (1 - chance) * stakes.cost;
-    }
-    return chance >= course_.least_chance && leaf.rule.tasks >= course_.fewest_tasks && net > 0;
-  }
-
-  const Course& course_;
-  Habits& habits_;
-  Lexicon lexicon_;
+  const Habits& habits_;
   std::deque<Marks> situations_;
-  std::map<std::tuple<const Lesson*, ValueId, size_t>, uint32_t> subjects_;
-  std::vector<Evidence> evidence_;
+  std::map<std::tuple<const Lesson*, size_t, ValueId, size_t>, uint32_t> subjects_;
 };
+
+void learn(const Course& course, const Lexicon& lexicon, const Observed& observed, Habit& habit) {
+  const double breaks_even = observed.cost / std::max(observed.cost + observed.saving, 1.0);
+  const double least_chance = std::max(course.least_chance, breaks_even);
+  const Examples all = pointers_to(observed.examples);
+  Examples undecided;
+  for (Learned& leaf : grow_tree(all, lexicon, course.fewest_tasks)) {
+    const Evidence& evidence = leaf.rule.evidence;
+    const bool was_never_wrong = evidence.right == evidence.tried;
+    if (evidence.tasks >= course.fewest_tasks && evidence.chance >= least_chance &&
+        (evidence.chance >= sure_chance || was_never_wrong)) {
+      habit.rules.push_back(std::move(leaf.rule));
+    } else {
+      undecided.insert(undecided.end(), leaf.examples.begin(), leaf.examples.end());
+    }
+  }
+  // It learns from all examples, and is scored on those that it will decide.
+  if (weigh(undecided).tasks >= course.fewest_tasks) {
+    habit.scorecard =
+        learn_scorecard(all, undecided, lexicon, course.fewest_tasks,
+                        {least_chance, std::max(least_chance - leeway, breaks_even)});
+  }
+}
 
 }  // namespace
 
 void learn_rules(const Course& course, Habits& habits) {
-  Teacher teacher(course, habits);
-  teacher.observe(false);
-  teacher.grow_rules();
-  if (knob("K_ROUNDS", 0) > 0) {
-    teacher.observe(true);
-    teacher.grow_rules();
+  const Observer observer(course, habits);
+  for (size_t i = 0; i < habits.habits.size(); ++i) {
+    course.services.stop_if_cancelled();
+    learn(course, observer.lexicon, observer.observed[i], habits.habits[i]);
   }
-  std::erase_if(habits.habits, [](const Habit& habit) { return habit.rules.empty(); });
+  std::erase_if(habits.habits, [](const Habit& habit) {
+    return habit.rules.empty() && !habit.scorecard.is_used();
+  });
 }
 
 }  // namespace hame::habit

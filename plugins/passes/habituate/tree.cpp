@@ -11,15 +11,10 @@
 namespace hame::habit {
 namespace {
 
-double knob(const char* name, double otherwise) {
-  const char* v = getenv(name);
-  return v ? atof(v) : otherwise;
-}
-
 constexpr size_t deepest = 7;
 constexpr size_t finalists = 8;
 
-using Examples = std::vector<const Example*>;
+using Sample = std::vector<Drawn>;
 
 struct Mass {
   double right = 0;
@@ -39,22 +34,14 @@ struct Mass {
   double own_loss() const { return all > 1e-9 ? loss(right / all) : 0; }
 };
 
-Mass mass_of(const Example& example) {
-  return {example.is_right ? example.weight : 0, example.weight};
+Mass mass_of(const Drawn& one) {
+  return {one.example->is_right ? one.weight : 0, one.weight};
 }
 
 struct Split {
-  uint32_t sign = 0;
-  float least = 1;
+  Cut cut;
   double gain = 0;
-
-  bool passes(const Example& example) const {
-    const auto has = [&](const Marks& marks) {
-      const auto found = std::ranges::lower_bound(marks, sign, {}, &Marks::value_type::first);
-      return found != marks.end() && found->first == sign && found->second >= least;
-    };
-    return has(example.own) || (example.shared && has(*example.shared));
-  }
+  double price = 0;
 };
 
 class Grower {
@@ -62,23 +49,28 @@ class Grower {
   Grower(const Lexicon& lexicon, size_t fewest_tasks)
       : lexicon_(lexicon), fewest_tasks_(fewest_tasks), columns_(lexicon.names.size()) {}
 
-  void grow(const Examples& examples, const std::vector<Test>& tests) {
-    const auto split = tests.size() < deepest ? best_split(examples) : std::nullopt;
+  // Splits are chosen on the sample, and a leaf's evidence is from all of its examples.
+  void grow(const Sample& sample, const Examples& examples, const std::vector<Test>& tests,
+            size_t depth) {
+    const auto split = depth < deepest ? best_split(sample) : std::nullopt;
     if (!split) {
-      add_leaf(examples, tests);
+      leaves.push_back({{tests, weigh(examples)}, examples});
       return;
     }
     for (const bool holds : {true, false}) {
-      Examples side;
-      std::ranges::copy_if(examples, std::back_inserter(side), [&](const Example* example) {
-        return split->passes(*example) == holds;
-      });
+      const Cut cut{split->cut.sign, split->cut.least, holds};
+      Sample drawn;
+      Examples all;
+      std::ranges::copy_if(sample, std::back_inserter(drawn),
+                           [&](const Drawn& one) { return cut.passes(*one.example); });
+      std::ranges::copy_if(examples, std::back_inserter(all),
+                           [&](const Example* one) { return cut.passes(*one); });
       std::vector<Test> longer = tests;
-      const std::string& sign = lexicon_.names[split->sign];
+      const std::string& sign = lexicon_.names[cut.sign];
       std::erase_if(longer,
                     [&](const Test& test) { return test.sign == sign && test.holds == holds; });
-      longer.push_back({sign, split->least, holds});
-      grow(side, longer);
+      longer.push_back({sign, cut.least, holds});
+      grow(drawn, all, longer, depth + 1);
     }
   }
 
@@ -102,26 +94,21 @@ class Grower {
     }
   }
 
-  // The more signs there are of a kind, the likelier that one of them fits by luck.
+  // In nats.
   double price_of(uint32_t sign, size_t values) const {
-    static const double words = knob("K_WORD", 8), fields = knob("K_FIELD", 5),
-                        plain = knob("K_PLAIN", 2);
-    const std::string& name = lexicon_.names[sign];
-    const bool is_content = name.find("'s ") != std::string::npos ||
-                            name.find(" gave ") != std::string::npos ||
-                            name.find(" own ") != std::string::npos;
-    const bool is_word = name.ends_with('"') && name.find(" is \"") == std::string::npos;
-    return (is_word ? words : is_content ? fields : plain) + std::log(static_cast<double>(values));
+    constexpr std::array by_kind{2.0, 5.0, 8.0};
+    return by_kind.at(static_cast<size_t>(kind_of(lexicon_.names[sign]))) +
+           std::log(static_cast<double>(values));
   }
 
-  std::vector<Split> promising_splits(const Examples& examples, const Mass& total) {
+  std::vector<Split> promising_splits(const Sample& sample, const Mass& total) {
     Mass sharing;
-    for (size_t i = 0; i < examples.size(); ++i) {
-      const Example& example = *examples[i];
-      count(example.own, mass_of(example));
-      sharing += mass_of(example);
+    for (size_t i = 0; i < sample.size(); ++i) {
+      const Example& example = *sample[i].example;
+      count(example.own, mass_of(sample[i]));
+      sharing += mass_of(sample[i]);
       if (example.shared &&
-          (i + 1 == examples.size() || examples[i + 1]->shared != example.shared)) {
+          (i + 1 == sample.size() || sample[i + 1].example->shared != example.shared)) {
         count(*example.shared, std::exchange(sharing, {}));
       }
     }
@@ -130,7 +117,7 @@ class Grower {
     for (const uint32_t sign : used_) {
       Column& column = columns_[sign];
       std::ranges::sort(column, std::greater(), &Column::value_type::first);
-      Split best{sign};
+      Split best;
       Mass above;
       for (size_t i = 0; i < column.size(); ++i) {
         above += column[i].second;
@@ -140,17 +127,18 @@ class Grower {
                                 ? 0
                                 : before - above.own_loss() - (total - above).own_loss();
         if (gain > best.gain) {
-          best = {sign, value - next <= 1 ? value : (value + next) / 2, gain};
+          best = {{sign, value - next <= 1 ? value : (value + next) / 2}, gain};
         }
       }
-      if (best.gain > 1 && (best.gain -= price_of(sign, column.size())) > 0) {
-        prices_[sign] = price_of(sign, column.size());
+      best.price = best.gain > 1 ? price_of(sign, column.size()) : best.gain;
+      if (best.gain > best.price) {
         splits.push_back(best);
       }
       column.clear();
     }
     used_.clear();
-    std::ranges::stable_sort(splits, std::greater(), &Split::gain);
+    std::ranges::stable_sort(splits, std::greater(),
+                             [](const Split& split) { return split.gain - split.price; });
     splits.resize(std::min(splits.size(), finalists));
     return splits;
   }
@@ -169,12 +157,12 @@ class Grower {
     return loss;
   }
 
-  std::optional<Split> best_split(const Examples& examples) {
+  std::optional<Split> best_split(const Sample& sample) {
     Mass total;
     std::map<uint32_t, Mass> tasks;
-    for (const Example* example : examples) {
-      total += mass_of(*example);
-      tasks[example->task] += mass_of(*example);
+    for (const Drawn& one : sample) {
+      total += mass_of(one);
+      tasks[one.example->task] += mass_of(one);
     }
     if (total.right == 0 || total.right == total.all) {
       return std::nullopt;
@@ -182,13 +170,13 @@ class Grower {
     const double prior = total.right / total.all;
     const double before = loss_across_tasks(tasks, prior);
     std::optional<Split> best;
-    for (Split split : promising_splits(examples, total)) {
+    for (Split split : promising_splits(sample, total)) {
       std::array<std::map<uint32_t, Mass>, 2> sides;
-      for (const Example* example : examples) {
-        sides.at(split.passes(*example) ? 1 : 0)[example->task] += mass_of(*example);
+      for (const Drawn& one : sample) {
+        sides.at(split.cut.passes(*one.example) ? 1 : 0)[one.example->task] += mass_of(one);
       }
       split.gain = before - loss_across_tasks(sides[0], prior) -
-                   loss_across_tasks(sides[1], prior) - prices_[split.sign];
+                   loss_across_tasks(sides[1], prior) - split.price;
       if (std::min(sides[0].size(), sides[1].size()) >= fewest_tasks_ &&
           split.gain > (best ? best->gain : 0)) {
         best = split;
@@ -197,64 +185,18 @@ class Grower {
     return best;
   }
 
-  void add_leaf(const Examples& examples, const std::vector<Test>& tests) {
-    Learned& leaf = leaves.emplace_back(Rule{tests});
-    std::set<uint32_t> subjects;
-    std::ranges::copy_if(examples, std::back_inserter(leaf.examples), [&](const Example* example) {
-      return subjects.insert(example->subject).second;
-    });
-    weigh_evidence(leaf.rule, leaf.examples);
-  }
-
   const Lexicon& lexicon_;
   size_t fewest_tasks_;
   std::vector<Column> columns_;
   std::vector<uint32_t> used_;
-  std::map<uint32_t, double> prices_;
 };
 
 }  // namespace
 
-Marks marks_of(const Signs& signs) {
-  Marks marks;
-  marks.reserve(signs.entries().size());
-  for (const Signs::Entry& entry : signs.entries()) {
-    marks.emplace_back(entry.number, entry.value);
-  }
-  std::ranges::sort(marks, [](const auto& a, const auto& b) {
-    return a.first != b.first ? a.first < b.first : a.second > b.second;
-  });
-  marks.erase(std::ranges::unique(marks, {}, &Marks::value_type::first).begin(), marks.end());
-  return marks;
-}
-
-void weigh_evidence(Rule& rule, const Examples& examples) {
-  Mass mass;
-  std::set<uint32_t> tasks;
-  rule.right = 0;
-  for (const Example* example : examples) {
-    mass += mass_of(*example);
-    if (example->is_right) {
-      tasks.insert(example->task);
-      ++rule.right;
-    }
-  }
-  rule.tried = examples.size();
-  rule.tasks = tasks.size();
-  // As if one more task had shown it wrong, so that little evidence gives little chance.
-  static const double k = knob("K_PRIOR", 1);
-  rule.chance = mass.right / (mass.all + k);
-}
-
-std::vector<Learned> grow_tree(const std::vector<Example>& examples, const Lexicon& lexicon,
+std::vector<Learned> grow_tree(const Examples& examples, const Lexicon& lexicon,
                                size_t fewest_tasks) {
-  Examples all;
-  all.reserve(examples.size());
-  for (const Example& example : examples) {
-    all.push_back(&example);
-  }
   Grower grower(lexicon, fewest_tasks);
-  grower.grow(all, {});
+  grower.grow(draw(examples), examples, {}, 0);
   return std::move(grower.leaves);
 }
 

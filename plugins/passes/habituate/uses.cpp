@@ -35,7 +35,7 @@ class Reader {
     // Only values that some read goes on to use are worth a record.
     known_.clear();
     const size_t first = uses_.reads.size();
-    for (const Line& line : lesson.script) {
+    for (const Line& line : lesson.start()) {
       if (line.call && line.call->effect == Effect::read) {
         Route place;
         RecordedRead& read = uses_.reads.emplace_back(&lesson, values_[line.call->tool].str());
@@ -46,7 +46,7 @@ class Reader {
         }
       }
     }
-    for (size_t next = first; const Line& line : lesson.script) {
+    for (size_t next = first; const Line& line : lesson.start()) {
       if (line.is_from_user()) {
         talk.add_message(true, values_[line.message->text].text());
         texts.push_back(

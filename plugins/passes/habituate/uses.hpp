@@ -39,7 +39,7 @@ struct Uses {
 // The spans of the text that spell the value, in any letter case: each one's start and length.
 std::vector<std::pair<size_t, size_t>> spans_of(const Spans& spans, Value value);
 
-// Learns the shapes, the spelling and the rules that find the argument in the origin's texts.
+// Learns the shapes, the spelling and the weights that find the argument in the origin's texts.
 void learn_finder(const Course& course, const Uses& uses, const std::string& tool,
                   const Route& place, Origin& origin);
 

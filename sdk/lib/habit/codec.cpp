@@ -6,6 +6,7 @@
 
 #include <hame/base/text.hpp>
 #include <hame/habit/habits.hpp>
+#include <hame/value/edit.hpp>
 #include <hame/value/json.hpp>
 
 namespace hame::habit {
@@ -48,21 +49,41 @@ Enum read_name(Value json, const std::array<const char*, Count>& names) {
   return static_cast<Enum>(found - names.begin());
 }
 
-Rule read_rule(Value json) {
+float read_float(Value json) {
+  if (!json.is_number()) {
+    throw Error(fmt::format("{:.40} must be a number", to_json(json)));
+  }
+  return static_cast<float>(std::clamp(json.number(), -1e30, 1e30));
+}
+
+Evidence read_evidence(Value json) {
   const auto count = [&](const char* key) {
     return static_cast<size_t>(std::clamp(json[key].number(), 0.0, 1e15));
   };
+  return {std::clamp(json["chance"].number(), 0.0, 1.0), count("tasks"), count("right"),
+          count("tried")};
+}
+
+Rule read_rule(Value json) {
   const auto read_test = [](Value test) {
-    const Value least = test["at_least"] ? test["at_least"] : test["below"];
-    if (!least.is_number()) {
-      throw Error("a test needs the number `at_least` or `below`");
-    }
-    return Test{read_text(test["sign"]),
-                static_cast<float>(std::clamp(least.number(), -1e30, 1e30)),
-                static_cast<bool>(test["at_least"])};
+    const bool holds = !test["below"];
+    return Test{read_text(test["sign"]), read_float(test[holds ? "at_least" : "below"]), holds};
   };
-  return {list_of(json["when"], read_test), json["chance"].number(), count("tasks"),
-          count("right"), count("tried")};
+  return {list_of(json["when"], read_test), read_evidence(json)};
+}
+
+Scorecard read_scorecard(Value json) {
+  if (!json) {
+    return {};
+  }
+  const auto read_weight = [](Value each) {
+    return Scorecard::Weight{{read_text(each["sign"]), read_float(each["at_least"])},
+                             read_float(each["weight"])};
+  };
+  Scorecard card{read_float(json["bias"]), list_of(json["weights"], read_weight),
+                 read_float(json["least_chance"]), read_evidence(json)};
+  card.sort();
+  return card;
 }
 
 Origin read_origin(Value json) {
@@ -71,7 +92,7 @@ Origin read_origin(Value json) {
           json["tool"].str(),
           read_texts(json["route"]),
           read_texts(json["shapes"]),
-          list_of(json["finder"], read_rule),
+          read_scorecard(json["finder"]),
           json["spelling"] ? read_name<Spelling>(json["spelling"], spelling_names)
                            : Spelling::as_typed};
 }
@@ -89,22 +110,40 @@ Habit read_habit(Value json) {
           list_of(json["after"], read_texts),
           read_texts(json["not_after"]),
           list_of(json["rules"], read_rule),
+          read_scorecard(json["scorecard"]),
           json["result_tokens"].number()};
 }
 
 struct Writer {
+  Value evidence(const Evidence& of) const {
+    return make.object({{"chance", make.number(of.chance)},
+                        {"tasks", make.number(of.tasks)},
+                        {"right", make.number(of.right)},
+                        {"tried", make.number(of.tried)}});
+  }
+
+  Value test(const Test& one, Value weight = {}) const {
+    return make.object({{"sign", make.string(one.sign)},
+                        {one.holds ? "at_least" : "below", make.number(one.least)},
+                        {"weight", weight}});
+  }
+
   Value rules(const std::vector<Rule>& all) const {
-    const auto test = [&](const Test& one) {
-      return make.object({{"sign", make.string(one.sign)},
-                          {one.holds ? "at_least" : "below", make.number(one.least)}});
-    };
     return make.array_of(all, [&](const Rule& rule) {
-      return make.object({{"when", make.array_of(rule.tests, test)},
-                          {"chance", make.number(std::round(1000 * rule.chance) / 1000)},
-                          {"tasks", make.number(rule.tasks)},
-                          {"right", make.number(rule.right)},
-                          {"tried", make.number(rule.tried)}});
+      return with_members(
+          evidence(rule.evidence),
+          {{"when", make.array_of(rule.tests, [&](const Test& one) { return test(one); })}});
     });
+  }
+
+  Value scorecard(const Scorecard& card) const {
+    const auto weight = [&](const Scorecard::Weight& each) {
+      return test(each.test, make.number(each.weight));
+    };
+    return with_members(evidence(card.evidence),
+                        {{"least_chance", make.number(card.least_chance)},
+                         {"bias", make.number(card.bias)},
+                         {"weights", make.array_of(card.weights, weight)}});
   }
 
   Value origin(const Origin& from, Value place = {}, Value vouchers = {}) const {
@@ -119,7 +158,7 @@ struct Writer {
          {"shapes", for_text(make.strings(from.shapes))},
          {"spelling",
           for_text(make.string(spelling_names.at(static_cast<size_t>(from.spelling))))},
-         {"finder", for_text(rules(from.finder))},
+         {"finder", for_text(scorecard(from.finder))},
          {"vouchers", vouchers}});
   }
 
@@ -137,7 +176,8 @@ struct Writer {
           make.array_of(one.after, [&](const auto& tools) { return make.strings(tools); })},
          {"not_after", make.strings(one.not_after)},
          {"result_tokens", make.number(std::round(one.result_tokens))},
-         {"rules", rules(one.rules)}});
+         {"rules", rules(one.rules)},
+         {"scorecard", one.scorecard.is_used() ? scorecard(one.scorecard) : Value()}});
   }
 
   Values make;

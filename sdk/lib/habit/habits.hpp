@@ -26,9 +26,9 @@ struct Origin {
   std::string tool;
   Route route;
 
-  // In text: the shapes that a value can have, and the rules that tell it from its surroundings.
+  // In text: the shapes that a value can have, and what tells it from its surroundings.
   std::vector<std::string> shapes;
-  std::vector<Rule> finder;
+  Scorecard finder;
   Spelling spelling = Spelling::as_typed;
 
   bool is_text() const { return type >= Type::user_text; }
@@ -48,6 +48,7 @@ struct Habit {
   std::vector<std::vector<std::string>> after;  // a tool of each list must have succeeded
   std::vector<std::string> not_after;           // and none of these
   std::vector<Rule> rules;
+  Scorecard scorecard;       // for where no rule applies
   double result_tokens = 0;  // on average
 };
 
@@ -66,7 +67,9 @@ Value to_value(const Habits& habits, Values make);
 std::string describe(const Habit& habit);
 std::string describe_preconditions(const Habit& habit);
 std::string describe_tests(const Rule& rule);
-std::string describe_evidence(const Rule& rule);
+// Its heaviest weights.
+std::string describe_weights(const Scorecard& scorecard);
+std::string describe(const Evidence& evidence);
 std::string listing(const Habits& habits);
 
 }  // namespace hame::habit

@@ -22,6 +22,12 @@ std::string describe(const Origin& origin) {
   }
 }
 
+std::string describe_test(const Test& test) {
+  return test.least == 1
+             ? fmt::format("{}[{}]", test.holds ? "" : "not ", test.sign)
+             : fmt::format("[{}] {} {:.4g}", test.sign, test.holds ? ">=" : "<", test.least);
+}
+
 }  // namespace
 
 std::string to_string(const Route& route) {
@@ -60,18 +66,27 @@ std::string describe_preconditions(const Habit& habit) {
 
 std::string describe_tests(const Rule& rule) {
   std::vector<std::string> parts;
-  parts.reserve(rule.tests.size());
-  for (const Test& test : rule.tests) {
-    parts.push_back(test.least == 1 ? fmt::format("{}[{}]", test.holds ? "" : "not ", test.sign)
-                                    : fmt::format("[{}] {} {:g}", test.sign,
-                                                  test.holds ? ">=" : "<", test.least));
-  }
+  std::ranges::transform(rule.tests, std::back_inserter(parts), describe_test);
   return parts.empty() ? "always" : fmt::format("if {}", fmt::join(parts, " and "));
 }
 
-std::string describe_evidence(const Rule& rule) {
-  return fmt::format("{:.0f}%: {} of {}, in {}", 100 * rule.chance, rule.right, rule.tried,
-                     counted(rule.tasks, "task"));
+std::string describe_weights(const Scorecard& scorecard) {
+  constexpr size_t shown = 5;
+  auto weights = scorecard.weights;
+  std::ranges::stable_sort(weights, std::greater(),
+                           [](const auto& each) { return std::abs(each.weight); });
+  std::string text =
+      fmt::format("if {} add up to {:.0f}%: {:+.1f}", counted(weights.size(), "weight"),
+                  100 * scorecard.least_chance, scorecard.bias);
+  for (size_t i = 0; i < std::min(shown, weights.size()); ++i) {
+    text += fmt::format(", {:+.1f} {}", weights[i].weight, describe_test(weights[i].test));
+  }
+  return text + (weights.size() > shown ? ", ..." : "");
+}
+
+std::string describe(const Evidence& evidence) {
+  return fmt::format("right {} of {} times, in {}", evidence.right, evidence.tried,
+                     counted(evidence.tasks, "task"));
 }
 
 std::string listing(const Habits& habits) {
@@ -83,7 +98,11 @@ std::string listing(const Habits& habits) {
     }
     for (const Rule& rule : habit.rules) {
       text +=
-          fmt::format("  {}  # {}\n", printable(describe_tests(rule)), describe_evidence(rule));
+          fmt::format("  {}  # {}\n", printable(describe_tests(rule)), describe(rule.evidence));
+    }
+    if (const Scorecard& card = habit.scorecard; card.is_used()) {
+      text +=
+          fmt::format("  {}  # {}\n", printable(describe_weights(card)), describe(card.evidence));
     }
   }
   return text;

@@ -53,8 +53,12 @@ std::vector<Pick> extend(const Habit& habit, const std::vector<Pick>& picks,
   std::vector<Pick> longer;
   for (const Pick& pick : picks) {
     const Origin& origin = habit.bindings[pick.size()].origin;
-    // Guesses multiply, so each argument has only its likeliest.
-    const size_t tried = origin.is_text() && habit.bindings.size() > 1 ? 2 : choices.size();
+    // Guesses multiply, so each argument has only its likeliest, and one that comes close.
+    const bool has_rival =
+        choices.size() > 1 && choices[1].found->certainty > 0.8 * choices[0].found->certainty;
+    const size_t tried = !origin.is_text() || habit.bindings.size() == 1 ? choices.size()
+                         : has_rival                                     ? 2
+                                                                         : 1;
     for (const Choice& choice : std::span(choices).first(std::min(tried, choices.size()))) {
       bool fits = longer.size() < most_offers;
       for (size_t i = 0; fits && i < pick.size(); ++i) {
@@ -82,10 +86,6 @@ void add_neighbours(Signs& signs, const Habit& habit, const Pick& pick) {
       }
     }
   }
-}
-
-bool is_certain(const Read& read) {
-  return 100 * read.rule->right >= 95 * read.rule->tried;
 }
 
 }  // namespace
@@ -123,17 +123,25 @@ std::vector<Read> likely_reads(const Habits& habits, const Conversation& convers
   std::optional<Signs> situation;
   std::vector<Read> likely;
   for (const Habit& habit : habits.habits) {
-    for (const Offer& offer : offers_of(habit, conversation, nullptr)) {
-      if (!situation) {
-        situation = describe_situation(conversation, nullptr);
-      }
+    const std::vector<Offer> offers = offers_of(habit, conversation, nullptr);
+    if (!situation && !offers.empty()) {
+      situation = describe_situation(conversation, nullptr);
+    }
+    const Scorecard& card = habit.scorecard;
+    const float base = offers.empty() ? 0 : card.bias + card.score(*situation);
+    for (const Offer& offer : offers) {
       if (const Rule* rule = find_rule(habit.rules, offer.signs, *situation)) {
-        likely.push_back({&habit, rule, offer.arguments});
+        const Evidence& evidence = rule->evidence;
+        likely.push_back({&habit, offer.arguments, evidence.chance,
+                          100 * evidence.right >= 97 * evidence.tried});
+      } else if (const double chance = chance_of(base + card.score(offer.signs));
+                 card.is_used() && chance >= card.least_chance) {
+        likely.push_back({&habit, offer.arguments, chance});
       }
     }
   }
   std::ranges::stable_sort(likely, std::greater(), [](const Read& read) {
-    return std::pair(is_certain(read), read.rule->chance);
+    return std::pair(read.is_certain, read.chance);
   });
   std::vector<Read> reads;
   for (const Read& read : likely) {
@@ -148,7 +156,7 @@ std::vector<Read> likely_reads(const Habits& habits, const Conversation& convers
 }
 
 size_t count_at_once(const std::vector<Read>& likely) {
-  const auto certain = static_cast<size_t>(std::ranges::count_if(likely, is_certain));
+  const auto certain = static_cast<size_t>(std::ranges::count_if(likely, &Read::is_certain));
   return std::min(std::clamp<size_t>(certain, 1, most_at_once), likely.size());
 }
 

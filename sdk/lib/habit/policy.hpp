@@ -16,8 +16,9 @@ std::vector<Offer> offers_of(const Habit& habit, const Conversation& conversatio
 
 struct Read {
   const Habit* habit;
-  const Rule* rule;
   Value arguments;
+  double chance = 0;
+  bool is_certain = false;
 };
 
 // Each once, and the surest first.

@@ -26,6 +26,27 @@ float Signs::value_of(uint64_t key) const {
   return greatest;
 }
 
+void Scorecard::sort() {
+  std::ranges::stable_sort(weights, {}, [](const Weight& each) { return each.test.key; });
+}
+
+float Scorecard::score(const Signs& signs) const {
+  std::vector<bool> is_counted(weights.size());
+  float sum = 0;
+  for (const Signs::Entry& entry : signs.entries()) {
+    for (auto each = std::ranges::lower_bound(weights, entry.key, {},
+                                              [](const Weight& one) { return one.test.key; });
+         each != weights.end() && each->test.key == entry.key; ++each) {
+      if (auto counted = is_counted[static_cast<size_t>(each - weights.begin())];
+          !counted && entry.value >= each->test.least) {
+        counted = true;
+        sum += each->weight;
+      }
+    }
+  }
+  return sum;
+}
+
 const Rule* find_rule(const std::vector<Rule>& rules, const Signs& own, const Signs& shared) {
   const auto passes = [&](const Test& test) {
     return (own.value_of(test.key) >= test.least || shared.value_of(test.key) >= test.least) ==

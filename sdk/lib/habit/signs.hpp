@@ -67,17 +67,42 @@ struct Test {
   uint64_t key = hash_of({sign});
 };
 
-// With the evidence for it, from the episodes that it was learned on.
-struct Rule {
-  std::vector<Test> tests;
+struct Evidence {
   double chance = 0;
   size_t tasks = 0;  // in which it was right
   size_t right = 0;
   size_t tried = 0;
 };
 
+struct Rule {
+  std::vector<Test> tests;
+  Evidence evidence;
+};
+
+inline double chance_of(float score) {
+  return 1 / (1 + std::exp(-score));
+}
+
+// Each test that holds adds its weight to the log of the odds.
+struct Scorecard {
+  struct Weight {
+    Test test;
+    float weight = 0;
+  };
+
+  float bias = 0;
+  std::vector<Weight> weights;
+  double least_chance = 1;
+  Evidence evidence;
+
+  bool is_used() const { return least_chance < 1; }
+
+  // `score` needs the weights in this order.
+  void sort();
+  float score(const Signs& signs) const;
+};
+
 // The rule that applies, if any. The signs are those of both sets.
-const Rule* find_rule(const std::vector<Rule>& rules, const Signs& own,
-                      const Signs& shared = Signs());
+const Rule* find_rule(const std::vector<Rule>& rules, const Signs& own, const Signs& shared);
 
 }  // namespace hame::habit

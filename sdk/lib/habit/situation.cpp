@@ -26,13 +26,19 @@ void add_phrases(Signs& signs, std::string_view lead, const Leaf& leaf) {
 void add_words(Signs& signs, std::string_view lead, std::string_view text) {
   constexpr size_t most = 120;
   size_t count = 0;
-  for_each_word(text, [&](std::string_view word) {
-    const auto is_letter = [](char c) { return !is_upper(c) && !is_digit(c); };
-    if (word.size() > 2 && word.size() <= longest_label && std::ranges::all_of(word, is_letter) &&
-        ++count <= most) {
-      signs.add({lead, " \"", word, "\""});
+  const auto is_letter = [](char c) { return !is_upper(c); };
+  for (const std::string_view token : split(text, " \n")) {
+    // Not the parts of an address or an id.
+    if (token.find_first_of("@_0123456789") == std::string_view::npos && count < most) {
+      for_each_word(token, [&](std::string_view word) {
+        if (word.size() > 2 && word.size() <= longest_label &&
+            std::ranges::all_of(word, is_letter)) {
+          signs.add({lead, " \"", word, "\""});
+          ++count;
+        }
+      });
     }
-  });
+  }
 }
 
 void add_contents(Signs& signs, std::string_view lead, Value record, Depth depth,
@@ -46,7 +52,9 @@ void add_contents(Signs& signs, std::string_view lead, Value record, Depth depth
     if (value.is_container()) {
       signs.add({lead, leaf.route, " count"}, static_cast<double>(value.size()));
     } else if (value.is_number()) {
-      signs.add({lead, leaf.route}, value.number());
+      if (!lower(leaf.route).ends_with("id")) {
+        signs.add({lead, leaf.route}, value.number());
+      }
     } else if (leaf.route.empty() && text.find(' ') != std::string_view::npos) {
       add_phrases(signs, lead, leaf);
     } else if (text.size() <= longest_label && !is_identifying(text) &&

@@ -164,12 +164,15 @@ void find_in_text(const Spans& spans, const Origin& origin, size_t source, Value
                   std::vector<Found>& into) {
   size_t place = 0;
   spans.for_each(origin.shapes, [&](size_t first, size_t count) {
-    if (const Rule* rule = find_rule(origin.finder, spans.signs(first, count, nullptr))) {
+    const Scorecard& finder = origin.finder;
+    if (const double certainty =
+            chance_of(finder.bias + finder.score(spans.signs(first, count, nullptr)));
+        certainty >= finder.least_chance) {
       if (const Value value = spelled(spans.text(first, count), origin.spelling, make)) {
         into.push_back({.value = value,
                         .source = source,
                         .place = place++,
-                        .certainty = rule->chance,
+                        .certainty = certainty,
                         .sentence = spans.sentence(first)});
       }
     }

@@ -43,7 +43,7 @@ Value spelled(std::string_view text, Spelling spelling, Values make);
 // The texts of a result in which a value could stand.
 std::vector<std::string_view> texts_in(Value result);
 
-// The values that the origin's rules find in the text.
+// The values that the origin's finder finds in the text.
 void find_in_text(const Spans& spans, const Origin& origin, size_t source, Values make,
                   std::vector<Found>& into);
 

@@ -99,7 +99,7 @@ class Ground {
           return std::vector<habit::Read>();
         }
         next.tool = corpus_.values[modal[made].first].text();
-        return std::vector<habit::Read>{{&next, nullptr, corpus_.values[call->arguments]}};
+        return std::vector<habit::Read>{{&next, corpus_.values[call->arguments]}};
       }));
       outcome.procedure_calls = static_cast<double>(kept);
       outcome.wrong_writes = stray != modal.end() && stray->second == Effect::write ? 1 : 0;
