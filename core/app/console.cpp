@@ -29,6 +29,9 @@ Console::Console()
   action.sa_flags = static_cast<int>(SA_RESETHAND);
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) {  // unless under nohup
+    sigaction(SIGHUP, &action, nullptr);
+  }
   // A write past the file size limit then fails like one to a full disk, and is rolled back.
   std::signal(SIGXFSZ, SIG_IGN);
 }

@@ -23,7 +23,10 @@ const AttemptFacts* parent_in(const std::string& line, const std::string& move,
   const AttemptFacts* failed = nullptr;
   size_t first = std::string::npos;
   for (const AttemptFacts& attempt : context.history) {
-    if (const size_t at = find_token(line, attempt.branch); at < first) {
+    // The start comes last, since its name is a common word.
+    if (size_t at = find_token(line, attempt.branch);
+        at != std::string::npos &&
+        (at += attempt.proposal.parent.empty() ? line.size() : 0) < first) {
       first = at;
       named = &attempt;
     }

@@ -24,10 +24,11 @@ std::string text_in(const Element& object, const char* key) {
 
 Verdict read_verdict(std::string_view text) {
   const Element root = parse_json(without_bom(text));
-  Verdict verdict{lower(trim(text_in(root, "verdict"))), text_in(root, "summary")};
+  Verdict verdict{lower(trim(text_in(root, "verdict")))};
   if (verdict.verdict != "valid" && verdict.verdict != "void") {
     throw SyntaxError(root["verdict"].line, R"(`verdict` must be "valid" or "void")");
   }
+  verdict.summary = text_in(root, "summary");
   const Element& findings = root["findings"];
   if (findings && !findings.is_list()) {
     throw SyntaxError(findings.line, "`findings` must be a list");

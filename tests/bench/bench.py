@@ -17,6 +17,7 @@ import builds
 import formats
 import live
 import logs
+import proxying
 import sessions
 
 READ_ONLY = "get_*,find_*,list_*"
@@ -185,6 +186,16 @@ class Bench:
         ) - live.mcp_call_seconds(server, alone)
         self.report("the MCP proxy adds to a call", 1000 * added, "ms", 0.5)
 
+    def proxy(self) -> None:
+        print("The proxy, with a 100 KB conversation")
+        with tempfile.TemporaryDirectory(dir=self.folder) as home:
+            self.run(
+                home, "capture", "import", str(self.write(logs.shop_lines(400))), "--capture", "c"
+            )
+            self.run(home, "compile", "c", "-o", f"{home}/p.jdsl", "--read-only", READ_ONLY)
+            for what, seconds in proxying.added_seconds(self.hame, home).items():
+                self.report(what, 1000 * seconds, "ms", None if "1 MB" in what else 2)
+
     def campaigns(self) -> None:
         for files, megabytes, attempts in [(1000, 0, 1001), (1000, 1024, 21), (10000, 0, 21)]:
             print(f"Campaign: {files} files, {megabytes} MB of data, {attempts} attempts")
@@ -224,7 +235,7 @@ def main() -> int:
     parser.add_argument("--hame", required=True)
     parser.add_argument("--episodes", type=int, default=20000, help="the goals are for 20000")
     parser.add_argument("--traces", type=Path, help="also time copies of this generic JSONL log")
-    parts = ["start", "harness", "live", "import", "compile", "campaign"]
+    parts = ["start", "harness", "live", "import", "compile", "proxy", "campaign"]
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
     count = options.episodes
@@ -241,6 +252,8 @@ def main() -> int:
         if "compile" in options.only:
             bench.long_episodes()
             bench.large_log(f"{count} generated episodes", logs.shop_lines(count), count == 20000)
+        if "proxy" in options.only:
+            bench.proxy()
         if "campaign" in options.only:
             bench.campaigns()
         if options.traces:

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from campaigns import RAISE, VALID, VOID, Campaign, by_attempt
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support import Hame
 
 HOSTILE = (
@@ -40,17 +40,8 @@ def report(tmp_path_factory):
 
 
 @pytest.fixture
-def page(report):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        # The page must be safe by its escaping alone.
-        opened = browser.new_page(bypass_csp=True)
-        requests = []
-        opened.on("request", lambda request: requests.append(request.url))
-        opened.goto(report)
-        yield opened
-        assert requests == [report]
-        browser.close()
+def page(report, open_page):
+    return open_page(report)
 
 
 def test_agents_text_stays_text(page):

@@ -48,20 +48,28 @@ bool reports_gain(Evaluator& evaluator, double real_gain, bool maximize) {
   const int lucky = static_cast<int>(evaluator.random() % attempts);
   Runs best;
   measure_start(evaluator.series(best, 0));
-  std::optional<double> best_truth;
+  const auto start_in_search = score_of(best);
+  std::vector<std::pair<double, Score>> winners;  // with their true scores
   for (int attempt = 0; attempt < attempts; ++attempt) {
     const double step = attempt == lucky ? real_gain : 0;
-    const double truth = best_truth.value_or(0) + (maximize ? step : -step);
+    const double truth = (winners.empty() ? 0 : winners.back().first) + (maximize ? step : -step);
     if (Runs runs; challenge(evaluator.series(runs, truth), best, maximize)) {
       best = runs;
-      best_truth = truth;
+      winners.emplace_back(truth, *score_of(runs));
     }
   }
-  Runs winner;
-  Runs start;
-  return best_truth && confirm({evaluator.series(winner, *best_truth), evaluator.series(start, 0),
-                                score_of(best), true, true, maximize, [] { return true; }})
-                           .holds;
+  // The runner-up stands in for the engine's second finalist.
+  for (size_t test = 0; test < most_tests && !winners.empty(); ++test) {
+    const auto& [truth, score] = winners[winners.size() - 1 - std::min(test, winners.size() - 1)];
+    Runs winner;
+    Runs start;
+    if (confirm({evaluator.series(winner, truth), evaluator.series(start, 0), score,
+                 start_in_search, true, maximize, [] { return true; }})
+            .holds) {
+      return true;
+    }
+  }
+  return false;
 }
 
 TEST_CASE("noise is rarely reported as a gain, and a real gain is cheap to find") {

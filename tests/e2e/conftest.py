@@ -5,6 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from campaigns import Campaign
+from clinic import READS, Proxy, conversation
 from support import SHARED, Hame
 
 
@@ -16,6 +17,20 @@ def hame(tmp_path):
 @pytest.fixture
 def campaign(hame):
     return Campaign(hame)
+
+
+@pytest.fixture(scope="session")
+def clinic_package(tmp_path_factory):
+    user = Hame(tmp_path_factory.mktemp("clinic"))
+    user.compile(map(conversation, range(200)), "--read-only", READS, "--no-estimate")
+    return user.package
+
+
+@pytest.fixture
+def proxy(hame, clinic_package):
+    running = Proxy(hame, clinic_package)
+    yield running
+    running.stop()
 
 
 @pytest.fixture

@@ -188,10 +188,10 @@ class Hame:
         assert (done.returncode == 0) == (run["status"] == "success")
         return run
 
-    def pack(self, root, tools=(), signatures=(), **manifest):
+    def pack(self, root, tools=(), signatures=(), others=(), **manifest):
         """Writes a package by hand, as jdsl would."""
         entries = {f"signatures/{each['id']}.json": json.dumps(each) for each in signatures}
-        entries["behavior.json"] = json.dumps({"root": root})
+        entries |= {"behavior.json": json.dumps({"root": root}), **dict(others)}
         files = {
             name: "sha256:" + hashlib.sha256(text.encode()).hexdigest()
             for name, text in entries.items()

@@ -195,8 +195,8 @@ def test_ideation_sees_the_past_and_chooses_the_parent(campaign):
         ideation=by_attempt(
             "echo MARK-IDEA",
             "echo Break it.",
-            "echo '**Move:** repair'; echo Mend it.",
-            "echo I looked around.; echo 'MOVE: explore `start`, not attempt-1'",
+            "echo '**Move:** repair, start from attempt-2'; echo Mend it.",
+            "echo I looked around.; echo 'MOVE: explore `start`'",
         ),
         implementation=by_attempt(
             RAISE, "echo MARK-WHY > value; touch half", "echo 20 > value", RAISE
@@ -316,3 +316,27 @@ def test_a_users_edits_at_the_root_outlive_a_later_delivery(campaign):
     assert (campaign.root / "value").read_text() == "12\n"
     assert campaign.git("show", "stash@{1}:value") == "my value"
     assert campaign.git("show", "stash@{0}^3:file2") == "my file2"
+
+
+def test_a_users_commits_outlive_a_resume(campaign):
+    campaign.build(experiments=1)
+    campaign.hame.write("campaign/value", "mine\n")
+    campaign.git("commit", "-qam", "by hand")
+    kept = "attempt-1-yours-" + campaign.git("rev-parse", "HEAD")[:7]
+    assert f"They are now on {kept}" in campaign.resume().stderr
+    assert campaign.git("show", f"{kept}:value") == "mine"
+    assert (campaign.root / "value").read_text() == "11\n"
+    assert campaign.git("stash", "list") == ""
+
+
+def test_what_setup_does_to_the_repositorys_files_is_not_kept(campaign):
+    campaign.harness("setup")
+    campaign.agent(setup="echo 99 > value; touch scratch")
+    campaign.build(experiments=0)
+    assert campaign.git("status", "--porcelain") + campaign.git("stash", "list") == ""
+
+
+def test_lanes_that_the_clock_cuts_are_no_run_of_failures(campaign):
+    campaign.agent(ideation="sleep 100")
+    campaign.build("--lanes", 5, "--budget-minutes", 0.04, experiments=9)
+    assert campaign.record("solution")["stop_reason"] == "budget_minutes"

@@ -17,7 +17,7 @@ def refusal(campaign, *flags, code=1):
     [
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: "\n" + text.replace("\n", "  \n\n"),
-        lambda text: text.upper(),
+        lambda text: "# My task\n" + text.upper().replace("  ", "\xa0 "),
         lambda text: text.replace("  ", ":\t", 1).replace("=", " = "),
     ],
 )
@@ -214,3 +214,17 @@ def test_a_stage_can_be_replaced(campaign):
     campaign.build("--plugin", plugin, "--stage", "ideation=restless")
     assert campaign.column("parent", "move", "score") == [("start", "restart", 11)] * 2
     assert not any(name.startswith("ideation") for name in campaign.logged("sessions"))
+
+
+def test_an_agent_can_be_named_from_the_working_directory(campaign):
+    campaign.host[-1] = "run=sh agent.sh"
+    assert "Evaluator: bash kapso_evaluation/evaluate.sh" in campaign.build().stderr
+    assert campaign.delivered() == ("attempt-2", 12)
+
+
+def test_a_launch_that_cannot_copy_its_files_can_be_repeated(campaign):
+    link = campaign.hame.folder / "evaluation/link"
+    link.symlink_to("nowhere")
+    assert "leads nowhere" in campaign.build("--detach", code=1).stderr
+    link.unlink()
+    campaign.build()

@@ -187,3 +187,15 @@ def test_a_host_that_skips_the_hooks_fails_the_session(campaign):
     campaign.build(experiments=1)
     assert "did not load the harness's hooks" in json.dumps(campaign.column("failure"))
     assert campaign.delivered() == ("start", 10)
+
+
+def test_a_reply_outlives_a_stop(campaign):
+    hang = "[ -e $LEDGER/hanging ] || { touch $LEDGER/hanging; sleep 100; }"
+    campaign.agent(implementation=f"{asks_once(campaign)}; {hang}")
+    campaign.build(experiments=1)
+    engine = campaign.hame.start("inbox", "reply", "MARK-REPLY")
+    wait_until((campaign.ledger / "hanging").exists)
+    engine.terminate()
+    engine.communicate()
+    campaign.resume()
+    assert campaign.delivered() == ("attempt-1", 11)

@@ -92,7 +92,7 @@ def test_a_hundred_kills_change_nothing_and_repeat_nothing(tmp_path):
         assert all(count <= 1 + cut[name] for name, count in started.items())
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 @pytest.mark.parametrize("during", ["session", "evaluation"])
 def test_a_stopped_engine_leaves_no_process_and_spends_no_experiment(campaign, stop, during):
     hame = campaign.hame
@@ -220,3 +220,10 @@ def test_half_a_line_is_dropped_and_a_damaged_one_is_named(campaign):
     assert campaign.delivered() == ("attempt-2", 12)
     journal.write_text(whole.replace('"set_up"', '"later_kind"'))
     assert "journal.jsonl:3: the event `later_kind` is unknown" in refusal(campaign)
+
+
+def test_a_mended_evaluator_is_not_passed_over_in_silence(campaign):
+    campaign.build(experiments=1)
+    campaign.evaluator("echo score: 1")
+    assert "keeps its own copy; leave out" in refusal(campaign, "--evaluation", "evaluation")
+    assert "keeps its own copy" in campaign.resume().stderr

@@ -52,8 +52,7 @@ TEST_CASE("a reset gives back exactly what was committed, whatever was done sinc
   write_file(scratch / "outside/a", "untouched");
   Repository::make(scratch / "repository", {});
   Checkout checkout(scratch / "repository", scratch / "work");
-  const Selection all{[](const std::string&, bool) { return true; },
-                      [](std::string bytes) { return bytes; }};
+  const Selection all{[](const std::string&, bool) { return true; }};
   std::vector<std::pair<std::string, Picture>> commits{{checkout.commit("", "none", all), {}}};
   std::mt19937 random(1);
   for (int round = 0; round < 300; ++round) {

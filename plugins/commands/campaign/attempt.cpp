@@ -113,15 +113,24 @@ class Experiment {
         {[&](const std::string& path, bool is_known) {
            return !is_staged(path) && (is_known || !repository.ignores(path));
          },
-         [&](std::string bytes) { return without_secrets(std::move(bytes), campaign_.secrets); }});
-    repository.set_branch(attempt_.branch(), id);
+         [secrets = campaign_.secrets.now()](std::string bytes, std::string_view before) {
+           // One that the file already had is its user's, and the program may need it.
+           Variables added = secrets;
+           std::erase_if(added, [&](const auto& secret) {
+             return before.find(secret.second) != std::string_view::npos;
+           });
+           return without_secrets(std::move(bytes), added);
+         }});
+    campaign_.set_branch(repository, attempt_.branch(), id);
     // So that nothing passes review by hiding in an ancestor that had none.
     const Attempt* base = &parent_of(attempt_);
     while (base->number != 0 && base->state() != AttemptState::accepted) {
       base = &parent_of(*base);
     }
-    write_file(campaign_.layout.attempt(attempt_.branch()) / diff_name,
-               repository.diff(base->work->commit, id, longest_diff));
+    write_file(
+        campaign_.layout.attempt(attempt_.branch()) / diff_name,
+        campaign_.secrets.mask(
+            git::Repository(campaign_.layout.root).diff(base->work->commit, id, longest_diff)));
     return id;
   }
 

@@ -9,6 +9,8 @@
 #include <hame/journal/reader.hpp>
 #include <hame/session/session.hpp>
 
+#include "score.hpp"
+
 namespace hame::campaign {
 namespace {
 
@@ -52,6 +54,15 @@ void print_launch(const Campaign& campaign) {
                     ? agent
                     : fmt::format("{} [{}]", agent, fmt::join(modules, ", ")));
   }
+  const fs::path evaluator = campaign.layout.root / evaluation_name;
+  const auto setup = campaign.journal.state()->setup;
+  say("Evaluator", setup                       ? setup->evaluation_command
+                   : launch.evaluation.empty() ? "setup builds one"
+                                               : evaluator_command(evaluator, launch));
+  if (!launch.import_folders.empty()) {
+    say("Python", fmt::format("imports {} from each attempt, and not from {}",
+                              fmt::join(launch.import_folders, ", "), launch.repo));
+  }
   say("Budget", describe(launch.budget));
   say("Lanes", fmt::format("{}, {}", launch.lanes, launch.confined ? "confined" : "NOT confined"));
   say("Capture", launch.id);
@@ -63,7 +74,8 @@ int print_ending(const Campaign& campaign, bool json) {
   const std::string folder = campaign.layout.root;
   if (stop.reason == stop_reason::interrupted) {
     throw Error(fmt::format(
-        "interrupted, and nothing is lost; `hame build --output {} --resume` goes on", folder));
+        "interrupted; every finished step is kept, and `hame build --output {} --resume` goes on",
+        shell_word(folder)));
   }
   const bool has_failed =
       state->is_finished && (!state->solution->score || stop.reason == stop_reason::failures ||

@@ -26,7 +26,8 @@ class Fields {
     Field* open = nullptr;
     for (size_t number = 0; const std::string_view line : lines_of(text)) {
       ++number;
-      if (trim(line).empty()) {
+      // The brief is a .md file, and may have a title.
+      if (trim(line).empty() || line.starts_with("# ")) {
         continue;
       }
       if (line.find('\0') != std::string_view::npos || as_utf8(line) != line) {
@@ -142,7 +143,8 @@ BriefFile read_brief(const fs::path& path) {
   if (bytes.size() > largest_brief) {
     throw Error(fmt::format("{} is over 1 MiB; keep long texts with the data", path.string()));
   }
-  const std::string text = replaced(replaced(without_bom(bytes), "\r\n", "\n"), "\r", "\n");
+  const std::string text =
+      replaced(replaced(replaced(without_bom(bytes), "\r\n", "\n"), "\r", "\n"), "\u00A0", " ");
   const Fields fields(path, text);
   if (const Field objective = fields["Objective"]; objective.value.empty()) {
     fields.refuse(

@@ -120,6 +120,9 @@ std::optional<Stop> reason_to_stop(const State& state, double clock) {
   if (state.judge_said_stop) {
     return Stop{stop_reason::judge, "the judge found the goal reached"};
   }
+  if (seconds_left(state, clock, "ideation") <= 0) {
+    return spent("minutes", true);
+  }
   if (state.session_failures_in_a_row >= most_session_failures ||
       state.failures_in_a_row >= most_failures) {
     return Stop{stop_reason::failures,
@@ -131,9 +134,8 @@ std::optional<Stop> reason_to_stop(const State& state, double clock) {
   }
   const double round =
       typical(state, [](const Attempt& attempt) { return attempt.ended_at - attempt.began_at; });
-  if (const bool is_over = seconds_left(state, clock, "ideation") <= 0;
-      is_over || round + delivery_seconds(state) > seconds_left(state, clock, "feedback")) {
-    return spent("minutes", is_over);
+  if (round + delivery_seconds(state) > seconds_left(state, clock, "feedback")) {
+    return spent("minutes", false);
   }
   return money_short(state, static_cast<double>(state.lanes.size() + 1));
 }

@@ -7,14 +7,15 @@
 #include <hame/base/command_line.hpp>
 #include <hame/base/digest.hpp>
 #include <hame/base/text.hpp>
+#include <hame/harness/needs.hpp>
 #include <hame/journal/reader.hpp>
 #include <hame/process/own_verb.hpp>
 #include <hame/session/flags.hpp>
-#include <hame/session/secrets.hpp>
 #include <hame/value/json.hpp>
 
 #include "banner.hpp"
 #include "engine.hpp"
+#include "opening.hpp"
 #include "request.hpp"
 
 namespace hame::campaign {
@@ -139,7 +140,7 @@ bool detach(const Layout& layout, bool json) {
     fmt::print(
         "It runs as process {0}, and logs to {1}.\n`hame watch {2}` follows it, and `kill {0}` "
         "stops it cleanly.\n",
-        engine, layout.log().string(), layout.root.string());
+        engine, layout.log().string(), shell_word(layout.root.native()));
   }
   return engine == 0;
 }
@@ -157,23 +158,39 @@ int build(const Services& services, const BuildRequest& request, Arguments argum
     }
     const Launch recorded = *journal->state()->launch;
     adopt_recorded_setup(services, recorded, arguments);
-    plan = plan_resume(services, request, recorded);
+    plan = plan_resume(services, request, layout, recorded);
   } else {
     expect_free(layout);
     plan = plan_launch(services, request, layout);
   }
   const Crew crew = hire_crew(services, plan.launch);
-  Variables secrets;
-  for (const auto& [module, member] : crew) {
-    secrets.merge(credentials_in_reach(member.agent, plan.harness));
+  variables_with_dotenv();  // refuses a malformed one before anything is written
+  std::vector<fs::path> hidden = holdout_paths(plan.launch);
+  // Earlier campaigns keep what their holdouts printed.
+  std::error_code none;
+  for (const auto& link : hidden.empty()
+                              ? fs::directory_iterator()
+                              : fs::directory_iterator(campaign_links(services.home()), none)) {
+    if (const fs::path outputs = Layout{link}.holdout(); fs::exists(outputs, none)) {
+      hidden.push_back(outputs);
+    }
   }
-  const std::vector<fs::path> hidden = holdout_paths(plan.launch);
   if (!journal) {
     journal.emplace(layout);
     expect_free(layout);
   }
-  Campaign campaign{services, layout, *journal, plan.launch, plan.harness, crew, secrets, hidden};
+  Campaign campaign{services, layout, *journal, plan.launch, plan.harness, crew, hidden};
   journal->append(0, Launched{plan.launch});
+  try {
+    furnish(campaign);
+  } catch (const std::exception&) {
+    // Nothing was made yet, so the same command can simply be given again.
+    for (const auto& entry :
+         request.resume ? fs::directory_iterator() : fs::directory_iterator(layout.root)) {
+      remove_tree(entry);
+    }
+    throw;
+  }
   link_campaign(campaign);
   print_launch(campaign);
   if (request.detach && !detach(layout, request.json)) {

@@ -5,10 +5,12 @@
 #include <semaphore>
 
 #include <hame/base/environment.hpp>
+#include <hame/git/repository.hpp>
 #include <hame/journal/journal.hpp>
 
 #include "crew.hpp"
 #include "guard.hpp"
+#include "secrets.hpp"
 
 namespace hame::campaign {
 
@@ -23,8 +25,9 @@ struct Campaign {
   const Launch launch;
   const Harness harness;  // with no root, if there is none
   const Crew crew;
-  const Variables secrets;             // kept out of commits and records
+
   const std::vector<fs::path> hidden;  // the holdout, and whatever else shows its files
+  const Credentials secrets{services, launch, harness, crew};
   Guard guard{layout, launch.confined};
   std::counting_semaphore<> evaluation_slots{launch.evaluations_at_once};
   std::atomic<bool> has_failed = false;  // in one lane, so the others stop after their steps
@@ -40,6 +43,9 @@ struct Campaign {
 
   // The same for the same purpose, after a resume too.
   uint32_t seed_for(std::string_view purpose) const;
+
+  void set_branch(const git::Repository& repository, const std::string& name,
+                  const std::string& commit) const;
 
   // Throws if the harness has been edited.
   void expect_same_harness() const;

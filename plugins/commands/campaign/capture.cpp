@@ -12,7 +12,7 @@ void capture_session(Campaign& campaign, Recorder& recorder, const Attempt& atte
                      const SessionName& session) {
   const fs::path folder = campaign.layout.session(session.name);
   const Agent& agent = campaign.crew.at(session.module).agent;
-  auto episodes = session_episodes(campaign.services, agent, folder, campaign.secrets);
+  auto episodes = session_episodes(campaign.services, agent, folder, campaign.secrets.now());
   const bool was_cut = session.name.find(".cut-") != std::string::npos;
   const int reward = attempt.end->beat_parent && !was_cut ? 1 : 0;
   for (EventBatch& episode : episodes) {

@@ -40,11 +40,14 @@ class Engine {
 
   Stopped run() {
     Lane::end_stray_jobs(campaign_);
-    git::set_durable(false);
-    furnish(campaign_);
-    git::set_durable(true);
+    git::set_durable();
     git::Repository(campaign_.layout.root).remove_stale_locks();
-    campaign_.guard.inspect(true);
+    if (campaign_.guard.inspect(true) > 0) {
+      campaign_.services.log(printable(fmt::format(
+          "warning: {} had changed, and is put back. Scores must stay comparable, so another "
+          "evaluator or other data needs a new campaign",
+          campaign_.guard.latest_change())));
+    }
     take_replies();
     Lane own(campaign_, 0);
     {
@@ -140,7 +143,7 @@ class Engine {
     } catch (const Waiting&) {
       if (campaign_.launch.lanes > 1) {
         campaign_.services.log(fmt::format("Lane {} waits for you; `hame inbox {}` shows why.",
-                                           number, campaign_.layout.root.string()));
+                                           number, shell_word(campaign_.layout.root.native())));
       }
     }
   }
@@ -175,7 +178,7 @@ class Engine {
     const auto state = journal_.state();
     for (const Attempt& attempt : state->attempts) {
       if (attempt.work) {
-        repository.set_branch(attempt.branch(), attempt.work->commit);
+        campaign_.set_branch(repository, attempt.branch(), attempt.work->commit);
       }
     }
   }

@@ -4,7 +4,6 @@
 
 #include <hame/base/text.hpp>
 #include <hame/journal/describe.hpp>
-#include <hame/session/stream_log.hpp>
 #include <hame/session/surroundings.hpp>
 
 #include "score.hpp"
@@ -48,6 +47,9 @@ Output run_evaluator(Lane& lane, const Stand& stand, const std::string& command,
                                 {campaign.harness, directory, UntrustedFolder(scratch / "home"),
                                  scratch / "tmp", stand.rules()});
   around.environment["HAME_SEED"] = std::to_string(seed);
+  for (const auto& [name, value] : stand.variables()) {
+    around.environment[name] = value;
+  }
   const std::vector<std::string> words{"/bin/sh", "-c", command};
   const Job job{.command = agent.confined ? confined(words, around.environment, directory,
                                                      scratch / "tmp", around.rules)
@@ -72,7 +74,7 @@ Output run_evaluator(Lane& lane, const Stand& stand, const std::string& command,
   const auto take = [&](const fs::path& path) {
     std::string text = fs::exists(path) ? read_tail(path, most_output) : "";
     fs::remove(path);
-    return without_secrets(std::move(text), campaign.secrets);
+    return campaign.secrets.mask(std::move(text));
   };
   return {status, take(job.output), take(job.errors)};
 }
@@ -111,6 +113,7 @@ void measure(Lane& lane, const Attempt& attempt, const std::string& series) {
   campaign.journal.append(attempt.number, EvaluationBegan{series});
   const size_t index = attempt.series.at(series).size();
   lane.checkout().reset(attempt.work.value().commit);
+  lane.checkout().lend_history(attempt.branch(), attempt.work->commit);
   const Stand stand(campaign, lane.checkout().folder(), lane.scratch(), evaluator);
   // Each attempt's first run has the same seed, and so on, so that they meet the same cases.
   const Output output =
@@ -131,7 +134,7 @@ void measure(Lane& lane, const Attempt& attempt, const std::string& series) {
   if (is_holdout || (series == search_series && (index == 0 || !run.failure.empty()))) {
     // The holdout's output stays out of the folder that judges read.
     write_file(
-        is_holdout ? campaign.layout.records() / "holdout" / (attempt.branch() + ".txt")
+        is_holdout ? campaign.layout.holdout() / (attempt.branch() + ".txt")
                    : campaign.layout.attempt(attempt.branch()) / output_name,
         (output.err.empty() ? "" : "[stderr]\n" + output.err + "\n[stdout]\n") + output.out);
   }

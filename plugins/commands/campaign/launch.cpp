@@ -8,6 +8,7 @@
 #include <hame/harness/report.hpp>
 #include <hame/harness/store.hpp>
 #include <hame/process/own_verb.hpp>
+#include <hame/process/spawn.hpp>
 #include <hame/value/settings.hpp>
 
 #include "brief.hpp"
@@ -86,17 +87,69 @@ bool choose_direction(const BuildRequest& request, const Brief& brief) {
   return *maximize;
 }
 
+// Those outside the folder, apart from the system's own programs.
+std::vector<fs::path> link_targets(const fs::path& folder) {
+  std::vector<fs::path> targets;
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    if (const fs::path target =
+            entry.is_symlink() && entry.exists() ? fs::canonical(entry) : folder;
+        !is_within(target, folder) && !is_within(target, "/usr")) {
+      targets.push_back(target);
+    }
+  }
+  return targets;
+}
+
+// Sessions run in a checkout, where `./agent.sh` or `python3 agent.py` would find nothing.
+std::string with_absolute_program(std::string option, const Launch& launch) {
+  const size_t start = option.find('=') + 1;
+  const std::string given = option;
+  const auto words = split(std::string_view(given).substr(start), " ");
+  for (size_t i = std::min<size_t>(words.size(), 2); i-- > 0;) {
+    const fs::path word = words[i];
+    const bool is_file = words[i].find_first_of("./") != std::string_view::npos &&
+                         word.is_relative() && words[i].size() < 200 && fs::is_regular_file(word);
+    if (option.starts_with("run=") && is_file &&
+        (launch.repo.empty() || !fs::exists(launch.repo / word))) {
+      option.replace(static_cast<size_t>(words[i].data() - given.data()), words[i].size(),
+                     shell_word(fs::absolute(word).lexically_normal().native()));
+    }
+  }
+  return option;
+}
+
+// With those on Python's path, every attempt would be measured on the user's original code.
+std::vector<std::string> find_import_folders(const std::string& repo) {
+  constexpr const char* script =
+#include "imports.py.inc"
+      ;
+  if (repo.empty() || !find_program("python3")) {
+    return {};
+  }
+  const std::string printed =
+      run_program({{"python3", "-c", script, repo}, current_variables(), "/"}, "", 20).out;
+  const auto lines = split(printed, "\n");
+  return {lines.begin(), lines.end()};
+}
+
 void expect_holdout_hidden(const Launch& launch, const Harness& harness) {
   if (!launch.confined) {
     throw Error(
         "--holdout cannot be kept from agents that are not confined; leave out one of "
         "--holdout and --unconfined");
   }
-  for (const fs::path& shown :
-       {fs::path(launch.evaluation), fs::path(launch.data), harness.root}) {
-    if (!shown.empty() && (is_within(launch.holdout, shown) || is_within(shown, launch.holdout))) {
-      throw Error(fmt::format("the holdout {} overlaps {}, which sessions can read; move it",
-                              launch.holdout, shown.string()));
+  std::vector<fs::path> parts = link_targets(launch.holdout);
+  parts.emplace_back(launch.holdout);
+  for (const fs::path& part : parts) {
+    const fs::path repo = part == launch.holdout ? "" : launch.repo;
+    for (const fs::path& shown :
+         {fs::path(launch.evaluation), fs::path(launch.data), harness.root, repo}) {
+      if (!shown.empty() && (is_within(part, shown) || is_within(shown, part))) {
+        throw Error(fmt::format(
+            "{} {} overlaps {}, which sessions can read; move it into a holdout folder of its own",
+            part == launch.holdout ? "the holdout" : "the holdout's link to", part.string(),
+            shown.string()));
+      }
     }
   }
   if (!launch.repo.empty() && is_within(launch.repo, launch.holdout)) {
@@ -118,10 +171,11 @@ void apply_flags(const BuildRequest& request, Launch& launch) {
       choice = {choice.stage, host, {}, choice.host.empty() ? choice.model : "", choice.minutes};
     }
     if (choice.host == host) {
-      std::erase_if(choice.host_options,
-                    [&](const auto& old) { return contains(agent.options, old); });
-      choice.host_options.insert(choice.host_options.end(), agent.options.begin(),
-                                 agent.options.end());
+      for (const std::string& given : agent.options) {
+        const std::string option = with_absolute_program(given, launch);
+        std::erase(choice.host_options, option);
+        choice.host_options.push_back(option);
+      }
       choice.model = agent.model.empty() ? choice.model : agent.model;
     }
   }
@@ -192,6 +246,7 @@ Plan plan_launch(const Services& services, const BuildRequest& request, const La
     evaluator_command(launch.evaluation, launch);
   }
   expect_no_staged_paths(launch, layout);
+  launch.import_folders = find_import_folders(launch.repo);
   if (!file.experience.empty()) {
     services.log(
         "warning: the brief's Experience is not served to sessions; this hame has no banks");
@@ -208,11 +263,7 @@ std::vector<fs::path> holdout_paths(const Launch& launch) {
   if (const auto repository = git::Repository::around(launch.holdout)) {
     paths.push_back(repository->git_folder());
   }
-  for (const auto& entry : fs::recursive_directory_iterator(launch.holdout)) {
-    if (entry.is_symlink() && entry.exists() && !is_within(fs::canonical(entry), "/usr")) {
-      paths.push_back(fs::canonical(entry));
-    }
-  }
+  std::ranges::copy(link_targets(launch.holdout), std::back_inserter(paths));
   return paths;
 }
 

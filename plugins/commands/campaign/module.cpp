@@ -46,7 +46,7 @@ StageStep run_module(Lane& lane, const Attempt& attempt, StageContext context,
     StageStep step = campaign.crew.at(module).stage.step(context);
     if (!step.malformed.empty()) {
       refuse_answer(campaign, attempt, module,
-                    fmt::format("{} is malformed: {}",
+                    fmt::format("{} is malformed: {}. A resume runs that session again",
                                 output_path(campaign.layout, attempt, module, number - 1).string(),
                                 step.malformed));
     }

@@ -133,11 +133,11 @@ Confirmation confirm(const Final& final) {
     if (!final.winner.reach(count)) {
       return {};
     }
-    if (final.start_has_score) {
+    if (final.start_in_search) {
       final.start.reach(count);
     }
   }
-  const auto start = score_of(final.start.runs());
+  const auto start = final.start_score();
   if (!start) {
     return {true};
   }

@@ -9,6 +9,8 @@
 namespace hame::campaign {
 
 inline constexpr size_t fewest_fresh_runs = 3;
+// One erratic winner must not cost a solid gain, and each further test is one more chance of luck.
+inline constexpr size_t most_tests = 2;
 inline constexpr double significance = 0.01;
 
 // Runs that can be added to. Those that were made before a resume count.
@@ -38,10 +40,16 @@ struct Final {
   Series winner;  // fresh runs, as are the start's
   Series start;
   std::optional<Score> winner_in_search;
-  bool start_has_score = false;
+  std::optional<Score> start_in_search;
   bool is_noisy = false;
   bool maximize = false;
   std::function<bool()> has_time;
+
+  // If a fresh run of the start fails, its earlier runs are still there to be beaten.
+  std::optional<Score> start_score() const {
+    const auto fresh = score_of(start.runs());
+    return fresh ? fresh : start_in_search;
+  }
 };
 
 Confirmation confirm(const Final& final);

@@ -114,6 +114,9 @@ void set_up(Lane& lane) {
     Pinned::pin(layout, prepared_name, "");
   }
   if (!start.sessions.empty()) {
+    git::Checkout(layout.root, layout.root).reset(start.work->commit, [](const std::string& name) {
+      return name == ".git" || is_staged(name);
+    });
     sync_campaign(layout);
   }
   campaign.journal.append(0, SetUp{step.statement, command});
@@ -160,6 +163,13 @@ void open_campaign(Lane& lane) {
         0, AttemptEnded{start.score() ? AttemptState::accepted : AttemptState::failed,
                         start.runs().back().failure});
     campaign.services.log(describe_line(*campaign.journal.state(), start));
+    if (!start.score()) {
+      campaign.services.log(
+          fmt::format("warning: the start has no score; see {}. If the evaluator is at fault, "
+                      "press Ctrl-C, mend it "
+                      "and start a new campaign: this one keeps its own copy",
+                      (campaign.layout.attempt(start.branch()) / output_name).string()));
+    }
   }
 }
 

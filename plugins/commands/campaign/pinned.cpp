@@ -154,6 +154,15 @@ std::string Pinned::find_change_in(const fs::path& copy,
   return "";
 }
 
+std::string Pinned::find_change_in_source() const {
+  for (const auto& [path, file] : files_) {
+    if (fs::is_regular_file(source_ / path) && sha256_of_file(source_ / path) != file.digest) {
+      return source_ / path;
+    }
+  }
+  return "";
+}
+
 void Pinned::restore() {
   if (fs::is_symlink(folder_)) {
     fs::remove(folder_);

@@ -32,6 +32,9 @@ class Pinned {
   // The same for a copy of these of its entries.
   std::string find_change_in(const fs::path& copy, const std::vector<fs::path>& entries) const;
 
+  // The first of its files that is another one in the source now, or "".
+  std::string find_change_in_source() const;
+
   // Throws if the source has changed too.
   void restore();
 

@@ -36,7 +36,8 @@ struct Plan {
 
 // Each throws, with the fix, whatever would make the campaign fail or mislead.
 Plan plan_launch(const Services& services, const BuildRequest& request, const Layout& layout);
-Plan plan_resume(const Services& services, const BuildRequest& request, const Launch& recorded);
+Plan plan_resume(const Services& services, const BuildRequest& request, const Layout& layout,
+                 const Launch& recorded);
 
 // Puts the flags that a resume may change too over what the launch has.
 void apply_flags(const BuildRequest& request, Launch& launch);

@@ -1,4 +1,3 @@
-#include <ranges>
 
 #include <fmt/format.h>
 
@@ -10,6 +9,7 @@
 #include "brief.hpp"
 #include "budget.hpp"
 #include "crew.hpp"
+#include "pinned.hpp"
 #include "request.hpp"
 
 namespace hame::campaign {
@@ -37,26 +37,6 @@ void expect_same_task(const BuildRequest& request, const Launch& launch) {
   expect(request.evaluate.empty() || request.evaluate == launch.evaluate, "--evaluate");
   expect(request.maximize.value_or(launch.maximize) == launch.maximize, "the direction");
   expect(request.seed.value_or(launch.seed) == launch.seed, "--seed");
-}
-
-std::string list_differences(const FileDigests& before, const FileDigests& now) {
-  std::map<std::string, std::vector<std::string>> paths;
-  for (const auto& [path, digest] : before) {
-    if (const auto found = now.find(path); found == now.end() || found->second != digest) {
-      paths[found == now.end() ? "removed" : "changed"].push_back(printable(path));
-    }
-  }
-  for (const auto& [path, digest] : now) {
-    if (!before.contains(path)) {
-      paths["added"].push_back(printable(path));
-    }
-  }
-  std::string lines;
-  for (const auto& [how, names] : paths) {
-    lines += fmt::format("  {:<9}{}{}\n", how, fmt::join(names | std::views::take(20), ", "),
-                         names.size() > 20 ? ", ..." : "");
-  }
-  return lines;
 }
 
 Harness reopen_harness(const Services& services, const std::string& given, const Launch& launch) {
@@ -110,10 +90,23 @@ void expect_same_plugins(const Services& services, const Launch& launch) {
 
 }  // namespace
 
-Plan plan_resume(const Services& services, const BuildRequest& request, const Launch& recorded) {
+Plan plan_resume(const Services& services, const BuildRequest& request, const Layout& layout,
+                 const Launch& recorded) {
   expect_same_task(request, recorded);
   if (!request.accept_plugins) {
     expect_same_plugins(services, recorded);
+  }
+  // A user who has mended the evaluator would expect the mended one to run.
+  if (const std::string path = recorded.evaluation.empty()
+                                   ? ""
+                                   : Pinned(layout, evaluation_name).find_change_in_source();
+      !path.empty()) {
+    const std::string news = printable(fmt::format(
+        "{} has changed since the launch, and this campaign keeps its own copy", path));
+    if (!request.evaluation.empty()) {
+      throw Error(news + "; leave out --evaluation, or start a new campaign");
+    }
+    services.log("warning: " + news);
   }
   Plan plan{recorded};
   apply_flags(request, plan.launch);

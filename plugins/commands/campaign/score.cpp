@@ -22,8 +22,7 @@ std::string command_for(const fs::path& folder, const fs::path& name) {
   if (!fs::is_regular_file(file)) {
     return "";
   }
-  const std::string path = fs::path(evaluation_name) / name;
-  const std::string word = RE2::FullMatch(path, R"([\w./-]+)") ? path : shell_quoted(path);
+  std::string word = shell_word((evaluation_name / name).native());
   if (name.extension() == ".py") {
     return (find_program("python3") || !find_program("python") ? "python3 " : "python ") + word;
   }
@@ -75,7 +74,9 @@ std::string evaluator_command(const fs::path& folder, const Launch& launch) {
     return launch.evaluate;
   }
   std::string named;
-  RE2::PartialMatch(launch.brief.measured_by, R"(kapso_evaluation/([\w./-]*\w))", &named);
+  if (!RE2::PartialMatch(launch.brief.measured_by, R"(kapso_evaluation/([\w./-]*\w))", &named)) {
+    RE2::PartialMatch(launch.brief.measured_by, R"(([\w-]+\.(?:py|sh))\b)", &named);
+  }
   for (const char* name : {named.c_str(), "evaluate.py", "evaluate.sh", "evaluate"}) {
     if (std::string command = command_for(folder, name); !command.empty()) {
       return command;

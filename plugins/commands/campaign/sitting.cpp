@@ -10,7 +10,6 @@
 #include <hame/journal/describe.hpp>
 #include <hame/journal/documents.hpp>
 #include <hame/session/remains.hpp>
-#include <hame/session/stream_log.hpp>
 
 #include "budget.hpp"
 #include "context.hpp"
@@ -108,12 +107,22 @@ class Holder {
 
   std::string prompt() const {
     const OpenSession& open = *attempt_.session;
-    if (!open.pause) {
-      return sitting_.prompt;
+    const auto reply_to = [](const InboxItem& item) {
+      return fill_form(reply_form, {{"key", item.request.key}, {"reply", item.reply}});
+    };
+    std::vector<InboxItem> replied;
+    std::ranges::copy_if(campaign_.journal.state()->inbox, std::back_inserter(replied),
+                         [&](const InboxItem& item) { return item.session == open.id.name; });
+    if (open.pause && !open.pause->failure) {
+      return reply_to(replied.back());
     }
-    return open.pause->failure ? fill_form(again_form, {{"prompt", sitting_.prompt}})
-                               : fill_form(reply_form, {{"key", open.pause->request.value().key},
-                                                        {"reply", open.reply.value()}});
+    // A session that starts again, or was cut off, must not have to ask again.
+    std::string text =
+        open.pause ? fill_form(again_form, {{"prompt", sitting_.prompt}}) : sitting_.prompt;
+    for (const InboxItem& item : replied) {
+      text += "\n" + reply_to(item);
+    }
+    return text;
   }
 
   void run() const {
@@ -137,6 +146,7 @@ class Holder {
         .seconds = session_seconds(campaign_, module_).value_or(0.001),
         .rules = stand.rules(),
         .other_folders = stand.linked_folders(),
+        .variables = stand.variables(),
         .servers = {{"hame", own_program(), {"inbox", "serve", outbox_.root() / request_name}}},
         .on_job = [&](const std::string& handle) { lane_.note_job(handle); }};
     spec.rules.push_back({Access::write, outbox_.root()});
@@ -153,7 +163,7 @@ class Holder {
 
   std::optional<std::string> read_masked(const fs::path& path) const {
     const auto text = UntrustedFolder(path.parent_path()).read(path.filename(), longest_answer);
-    return text ? std::optional(without_secrets(*text, campaign_.secrets)) : std::nullopt;
+    return text ? std::optional(campaign_.secrets.mask(*text)) : std::nullopt;
   }
 
   void settle(const HostOutcome& outcome) const {
@@ -179,11 +189,10 @@ class Holder {
           failure ? fmt::format("the {} session failed ({}): {}", module_, name_of(failure->cause),
                                 clipped(failure->message, 2000))
                   : "";
-      record(SessionEnded{
-          {without_secrets(clipped(outcome.answer, longest_answer), campaign_.secrets),
-           read_masked(sitting_.output), without_secrets(why, campaign_.secrets),
-           is(Cause::deadline)},
-          outcome.usage});
+      record(SessionEnded{{campaign_.secrets.mask(clipped(outcome.answer, longest_answer)),
+                           read_masked(sitting_.output),
+                           why.empty() ? why : campaign_.secrets.mask(why), is(Cause::deadline)},
+                          outcome.usage});
     }
   }
 

@@ -1,5 +1,6 @@
 #include "stand.hpp"
 
+#include <hame/base/text.hpp>
 #include <hame/base/untrusted_folder.hpp>
 #include <hame/harness/needs.hpp>
 
@@ -29,9 +30,23 @@ Stand::Stand(Campaign& campaign, const fs::path& directory, const fs::path& scra
   if (!is_root_ || (campaign.launch.confined && !campaign.launch.evaluation.empty())) {
     place_evaluator(evaluator, scratch);
   }
-  for (const fs::path& path : campaign.hidden) {
+  for (const fs::path& path : campaign.secrets.files()) {
     rules_.push_back({Access::hidden, path});
   }
+  for (const fs::path& path :
+       evaluator == campaign.launch.holdout ? std::vector<fs::path>() : campaign.hidden) {
+    rules_.push_back({Access::hidden, path});
+  }
+}
+
+Variables Stand::variables() const {
+  std::string path;
+  for (const std::string& folder : campaign_.launch.import_folders) {
+    path += (directory_ / folder).native() + ":";
+  }
+  return path.empty()
+             ? Variables()
+             : Variables{{"PYTHONPATH", std::string(trim(path + variable("PYTHONPATH"), ":"))}};
 }
 
 void Stand::place_evaluator(const fs::path& evaluator, const fs::path& scratch) {

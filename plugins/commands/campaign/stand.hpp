@@ -17,6 +17,8 @@ class Stand {
 
   const std::vector<SandboxRule>& rules() const { return rules_; }
 
+  Variables variables() const;
+
   // Those outside the directory that the agent's file tools must reach.
   const std::vector<fs::path>& linked_folders() const { return linked_; }
 

@@ -44,7 +44,9 @@ class Source {
 
   // The campaign's other folders may lie in the repository.
   bool is_other(const std::string& path) const {
-    return std::ranges::count(others_, folder_ / trim(path, "/")) > 0;
+    const fs::path whole = folder_ / trim(path, "/");
+    return std::ranges::count(others_, whole) > 0 ||
+           (path.ends_with('/') && fs::exists(Layout{whole}.journal()));
   }
 
   bool tracks(const std::string& path) const {
@@ -96,7 +98,7 @@ void expect_no_staged_paths(const Launch& launch, const Layout& layout) {
 }
 
 std::string commit_start(const Launch& launch, const Layout& layout) {
-  std::vector<std::string> ignored{"__pycache__/", ".env"};
+  std::vector<std::string> ignored{"__pycache__/", ".venv/", ".env"};
   for (const std::string name : staged_names) {
     ignored.push_back("/" + name);
   }
@@ -115,8 +117,7 @@ std::string commit_start(const Launch& launch, const Layout& layout) {
                                   : !files.repository().ignores(path);
   };
   try {
-    return files.commit("", "start: the repository as it was\n",
-                        {takes, [](std::string bytes) { return bytes; }});
+    return files.commit("", "start: the repository as it was\n", {takes});
   } catch (const git::Uncommittable& error) {
     throw Error(fmt::format("in {}: {}", launch.repo, error.what()));
   }

@@ -19,11 +19,12 @@ void print_attempt(const Attempt& attempt, size_t most) {
                          "{:<12} {:<10} {:<16} {}", facts.branch, describe_state(attempt),
                          describe(facts.score),
                          proposal.parent.empty() ? "" : proposal.move + " " + proposal.parent))));
-  for (const auto& [label, text] : {std::pair{"idea", proposal.idea},
-                                    {"failure", facts.failure},
-                                    {"verdict", facts.verdict ? describe(*facts.verdict) : ""},
-                                    {"judge", describe_judgment(attempt)},
-                                    {"cost", describe(attempt.usage)}}) {
+  for (const auto& [label, text] :
+       {std::pair{"idea", proposal.idea},
+        {"failure", most == SIZE_MAX ? facts.failure : describe_failure(facts.failure)},
+        {"verdict", facts.verdict ? describe(*facts.verdict) : ""},
+        {"judge", describe_judgment(attempt)},
+        {"cost", describe(attempt.usage)}}) {
     if (!text.empty()) {
       fmt::print("  {:<9}{}\n", label, printable(one_line(text, most)));
     }
@@ -46,7 +47,7 @@ struct TraceCommand {
         return;
       }
       for (const Attempt& attempt : reader.state().attempts) {
-        print_attempt(attempt, full ? SIZE_MAX : 160);
+        print_attempt(attempt, full ? SIZE_MAX : 360);
       }
       fmt::print("\n{:<11}{}\n{}", "State:", reader.condition(),
                  describe_standing(reader.state(), reader.layout().root));

@@ -23,7 +23,7 @@ std::string describe_condition(const CampaignReader& reader) {
   }
   if (condition == "dead" || condition == "stopped") {
     return printable(fmt::format("{}; `hame build --output {} --resume` goes on", condition,
-                                 reader.layout().root.string()));
+                                 shell_word(reader.layout().root.native())));
   }
   return condition == "running" ? "running, in " + reader.state().phase() : condition;
 }

@@ -194,8 +194,7 @@ Scorecard learn_scorecard(const Examples& examples, const Examples& undecided,
   Scorecard card{.least_chance = std::round(1000 * bar.least_chance) / 1000,
                  .evidence = weigh(made)};
   const Evidence& evidence = card.evidence;
-  if (evidence.tasks < 2 || static_cast<double>(evidence.right) <
-                                bar.least_precision * static_cast<double>(evidence.tried)) {
+  if (evidence.tasks < fewest_tasks || evidence.chance < bar.least_precision) {
     return {};
   }
   // Their mean does as well as one more fit to all tasks.

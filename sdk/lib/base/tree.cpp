@@ -12,7 +12,15 @@ void remove_tree(const fs::path& path) {
   if (S_ISDIR(mode)) {
     fs::permissions(path, fs::perms::owner_all, fs::perm_options::add);
     for (const auto& entry : fs::directory_iterator(path)) {
-      remove_tree(entry);
+      // Folders can nest deeper than a path can be long, so a deep one is first lifted to the top.
+      if (constexpr size_t deep = 3000; entry.path().native().size() > deep) {
+        const fs::path lifted = path.native().substr(0, path.native().find('/', deep / 2)) +
+                                ".lifted" + std::to_string(stamp_of(entry.path()).inode);
+        fs::rename(entry, lifted);
+        remove_tree(lifted);
+      } else {
+        remove_tree(entry);
+      }
     }
   }
   if (mode != 0) {
@@ -32,8 +40,8 @@ Stamp stamp_of(const std::string& path) {
           nanoseconds(status.st_mtim), nanoseconds(status.st_ctim)};
 }
 
-Stamp settled_stamp(const std::string& path) {
-  const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {std::time(nullptr) - 1, 0}}};
+Stamp settled_stamp(const std::string& path, int seconds_back) {
+  const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {std::time(nullptr) - seconds_back, 0}}};
   utimensat(AT_FDCWD, path.c_str(), times.data(), AT_SYMLINK_NOFOLLOW);
   return stamp_of(path);
 }

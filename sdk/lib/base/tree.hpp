@@ -24,6 +24,6 @@ struct Stamp {
 Stamp stamp_of(const std::string& path);
 
 // File times tick coarsely, so a write in the same tick would not show. This dates the file back.
-Stamp settled_stamp(const std::string& path);
+Stamp settled_stamp(const std::string& path, int seconds_back = 1);
 
 }  // namespace hame

@@ -1,10 +1,15 @@
 #include <sys/stat.h>
 
+#include <hame/base/text.hpp>
 #include <hame/git/checkout.hpp>
 #include <hame/git/handles.hpp>
 
 namespace hame::git {
 namespace {
+
+constexpr size_t telling_bytes = 8000;  // in which a NUL makes a file binary, as for git
+constexpr int long_ago_seconds = 10 * 365 * 24 * 3600;
+constexpr size_t longest_path = 1024;
 
 std::string raw(const git_oid& id) {
   return {reinterpret_cast<const char*>(id.id), sizeof id.id};
@@ -39,7 +44,17 @@ struct Checkout::Walk {
                : Handle<git_tree>(nullptr, git_tree_free);
   }
 
-  void restore_folder(const std::string& path, const git_tree* tree) const {
+  std::string bytes_of(const git_tree_entry* entry) const {
+    if (!entry || is_folder(entry)) {
+      return "";
+    }
+    const auto blob = make(git_blob_free, git_blob_lookup, repository, git_tree_entry_id(entry));
+    return {static_cast<const char*>(git_blob_rawcontent(blob.get())),
+            git_blob_rawsize(blob.get())};
+  }
+
+  void restore_folder(const std::string& path, const git_tree* tree,
+                      const std::function<bool(const std::string&)>& is_spared = {}) const {
     const std::string folder = top + path;
     const mode_t mode = stamp_of(folder.substr(0, folder.size() - 1)).mode;
     if (!S_ISDIR(mode) || (mode & S_IRWXU) != S_IRWXU) {
@@ -47,7 +62,7 @@ struct Checkout::Walk {
       fs::create_directories(folder);
     }
     for (const std::string& name : names_in(folder)) {
-      if (!git_tree_entry_byname(tree, name.c_str())) {
+      if (!git_tree_entry_byname(tree, name.c_str()) && !(is_spared && is_spared(name))) {
         remove_tree(folder + name);
       }
     }
@@ -70,9 +85,7 @@ struct Checkout::Walk {
         before.stamp == stamp_of(file)) {
       return;
     }
-    const auto blob = make(git_blob_free, git_blob_lookup, repository, git_tree_entry_id(entry));
-    const std::string_view bytes(static_cast<const char*>(git_blob_rawcontent(blob.get())),
-                                 git_blob_rawsize(blob.get()));
+    const std::string bytes = bytes_of(entry);
     remove_tree(file);
     if (mode == GIT_FILEMODE_LINK) {
       fs::create_symlink(bytes, file);
@@ -80,7 +93,8 @@ struct Checkout::Walk {
       File(file, O_WRONLY | O_CREAT | O_EXCL, mode == GIT_FILEMODE_BLOB ? 0666 : 0777)
           .write(bytes);
     }
-    before = {raw(*git_tree_entry_id(entry)), settled_stamp(file)};
+    before = {raw(*git_tree_entry_id(entry)),
+              settled_stamp(file, bytes.find('\0') < telling_bytes ? long_ago_seconds : 1)};
   }
 
   // Nothing if it has no file to take, unless it is the top.
@@ -99,8 +113,13 @@ struct Checkout::Walk {
           !selection->takes(inner, old != nullptr)) {
         continue;
       }
+      // Git could store these, and would then refuse to check them out.
+      if (inner.size() > longest_path ||
+          (S_ISLNK(stamp.mode) && lower(name).starts_with(".gitmodules"))) {
+        throw Error(fmt::format("git cannot check out {:.200}", inner));
+      }
       if (const auto id =
-              is_tree ? store_folder(inner, subtree(old).get()) : store_file(inner, stamp)) {
+              is_tree ? store_folder(inner, subtree(old).get()) : store_file(inner, stamp, old)) {
         check(git_treebuilder_insert(nullptr, builder.get(), name.c_str(), &*id,
                                      is_tree ? GIT_FILEMODE_TREE : mode_of(stamp)));
       }
@@ -113,7 +132,8 @@ struct Checkout::Walk {
     return id;
   }
 
-  git_oid store_file(const std::string& path, const Stamp& stamp) const {
+  git_oid store_file(const std::string& path, const Stamp& stamp,
+                     const git_tree_entry* old) const {
     git_oid id;
     if (const auto before = known.find(path);
         before != known.end() && before->second.stamp == stamp) {
@@ -124,8 +144,11 @@ struct Checkout::Walk {
       throw Error(fmt::format("{} is over {} MiB; list it in .gitignore, or keep it with the data",
                               path, largest_file >> 20));
     }
-    const std::string bytes = selection->clean(
-        S_ISLNK(stamp.mode) ? fs::read_symlink(top + path).native() : read_file(top + path));
+    std::string bytes =
+        S_ISLNK(stamp.mode) ? fs::read_symlink(top + path).native() : read_file(top + path);
+    if (selection->clean) {
+      bytes = selection->clean(std::move(bytes), bytes_of(old));
+    }
     check(git_blob_create_from_buffer(&id, repository, bytes.data(), bytes.size()));
     return id;
   }
@@ -142,9 +165,10 @@ Checkout::Checkout(const fs::path& repository, fs::path folder)
   check(git_repository_set_workdir(repository_.handle(), folder_.c_str(), 0));
 }
 
-void Checkout::reset(const std::string& commit) {
+void Checkout::reset(const std::string& commit,
+                     const std::function<bool(const std::string&)>& is_spared) {
   Walk{repository_.handle(), folder_ / "", known_}.restore_folder(
-      "", tree_of(repository_.handle(), commit).get());
+      "", tree_of(repository_.handle(), commit).get(), is_spared);
 }
 
 void Checkout::lend_history(const std::string& branch, const std::string& commit) const {

@@ -22,8 +22,8 @@ struct Selection {
   // parent commit has it.
   std::function<bool(const std::string& path, bool is_known)> takes;
 
-  // For the bytes of each file that is new or changed.
-  std::function<std::string(std::string bytes)> clean;
+  // For the bytes of each file that is new or changed, with those that it had. May be empty.
+  std::function<std::string(std::string bytes, std::string_view before)> clean;
 };
 
 class Checkout {
@@ -36,8 +36,10 @@ class Checkout {
   const Repository& repository() const { return repository_; }
   const fs::path& folder() const { return folder_; }
 
-  // Afterwards the folder holds the commit's files, and nothing else.
-  void reset(const std::string& commit);
+  // Afterwards the folder holds the commit's files, and nothing else but the names at its top that
+  // are spared. Binary files are dated long ago, so that `make` takes none of them for up to date.
+  void reset(const std::string& commit,
+             const std::function<bool(const std::string&)>& is_spared = {});
 
   // Gives the folder a .git of its own, on this branch, that borrows the repository's objects.
   void lend_history(const std::string& branch, const std::string& commit) const;

@@ -4,6 +4,8 @@
 namespace hame::git {
 namespace {
 
+constexpr std::string_view own_email = "hame@localhost";
+
 void start_library() {
   [[maybe_unused]] static const bool started = [] {
     check(git_libgit2_init());
@@ -23,7 +25,7 @@ git_repository* open_repository(const fs::path& folder, unsigned flags, bool mus
 }
 
 Handle<git_signature> signature() {
-  return make(git_signature_free, git_signature_now, "Hame", "hame@localhost");
+  return make(git_signature_free, git_signature_now, "Hame", own_email.data());
 }
 
 bool stash(git_repository* repository, unsigned flags) {
@@ -44,7 +46,7 @@ Repository Repository::make(const fs::path& folder, const std::vector<std::strin
   Repository made(
       git::make(git_repository_free, git_repository_init, folder.c_str(), 0U).release());
   write_file(made.git_folder() / "info/exclude", fmt::format("{}\n", fmt::join(ignored, "\n")));
-  write_file(made.git_folder() / "info/attributes", "* -text -filter -ident -eol\n");
+  write_file(made.git_folder() / "info/attributes", "* -text -filter -ident -eol !diff\n");
   return made;
 }
 
@@ -94,14 +96,28 @@ std::string Repository::commit(const std::string& tree, const std::string& paren
   return git_oid_tostr_s(&id);
 }
 
-void Repository::set_branch(const std::string& name, const std::string& commit) const {
-  const std::string reference = "refs/heads/" + name;
-  const git_oid wanted = parse_id(commit);
-  if (git_oid now; git_reference_name_to_id(&now, handle(), reference.c_str()) != 0 ||
-                   git_oid_equal(&now, &wanted) == 0) {
-    git::make(git_reference_free, git_reference_create, handle(), reference.c_str(), &wanted, 1,
-              "hame");
+std::string Repository::set_branch(const std::string& name, const std::string& commit) const {
+  const auto point = [&](const std::string& branch, const git_oid& id) {
+    return git::make(git_reference_free, git_reference_create, handle(),
+                     ("refs/heads/" + branch).c_str(), &id, 1, "hame");
+  };
+  git_oid now;
+  const bool exists =
+      git_reference_name_to_id(&now, handle(), ("refs/heads/" + name).c_str()) == 0;
+  const std::string tip = exists ? git_oid_tostr_s(&now) : "";
+  std::string kept;
+  if (exists && tip != commit &&
+      git_commit_committer(find_commit(handle(), tip).get())->email != own_email) {
+    kept = fmt::format("{}-yours-{:.7}", name, tip);
+    point(kept, now);
+    if (git_branch_is_head(point(name, now).get()) == 1) {
+      check(git_repository_set_head(handle(), ("refs/heads/" + kept).c_str()));
+    }
   }
+  if (tip != commit) {
+    point(name, parse_id(commit));
+  }
+  return kept;
 }
 
 std::string Repository::diff(const std::string& from, const std::string& to, size_t most) const {
@@ -161,9 +177,9 @@ void Repository::remove_stale_locks() const {
   }
 }
 
-void set_durable(bool durable) {
+void set_durable() {
   start_library();
-  check(git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, durable ? 1 : 0));
+  check(git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1));
 }
 
 }  // namespace hame::git

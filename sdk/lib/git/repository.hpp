@@ -35,7 +35,8 @@ class Repository {
   // `parent` may be "".
   std::string commit(const std::string& tree, const std::string& parent,
                      const std::string& message) const;
-  void set_branch(const std::string& name, const std::string& commit) const;
+  // If someone else had committed to it, returns the branch that now has their commits.
+  std::string set_branch(const std::string& name, const std::string& commit) const;
 
   // Cut after about `most` bytes.
   std::string diff(const std::string& from, const std::string& to, size_t most) const;
@@ -52,7 +53,7 @@ class Repository {
   std::shared_ptr<git_repository> handle_;
 };
 
-// Whether each new object and branch waits for the disk. Not while other threads use git.
-void set_durable(bool durable);
+// From now on, each new object and branch waits for the disk. Not while other threads use git.
+void set_durable();
 
 }  // namespace hame::git

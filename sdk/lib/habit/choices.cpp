@@ -124,7 +124,7 @@ class Chooser {
     const Found& found = *row.found;
     Signs signs = common_;
     signs.add({name_, ": unread rows before it"}, static_cast<double>(unread_before));
-    signs.add({name_, ": place"}, static_cast<double>(found.place));
+
     signs.add_if(row.reading != nullptr, {name_, ": was read"});
     if (origin_.is_text()) {
       signs.add({name_, ": certainty"}, found.certainty);

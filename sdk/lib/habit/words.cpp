@@ -63,6 +63,7 @@ void Heard::add(std::string_view text) {
 double Heard::mention_of(Value value) const {
   constexpr size_t longest = 80;
   constexpr size_t telling_digits = 5;
+  constexpr double scattered = 0.9;
   const std::string_view text = value.text();
   if (text.size() > longest || !(value.is_string() || value.is_number())) {
     return 0;
@@ -84,7 +85,7 @@ double Heard::mention_of(Value value) const {
     return words == 0 ? 0 : 1;
   }
   if (!is_identifying(text)) {
-    return static_cast<double>(said) / static_cast<double>(words);
+    return scattered * static_cast<double>(said) / static_cast<double>(words);
   }
   // People leave out the letters before a long number.
   const std::string_view digits = last.substr(last.find_last_not_of("0123456789") + 1);

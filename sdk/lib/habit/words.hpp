@@ -28,7 +28,8 @@ class Heard {
  public:
   void add(std::string_view text);
 
-  // From 0 to 1: the share of its words that were said. An id counts only if all of it was.
+  // 1 if its words were said in order, and else less by the share that were not said at all. An
+  // id counts only if all of it was.
   double mention_of(Value value) const;
 
  private:

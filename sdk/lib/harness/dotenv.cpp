@@ -39,8 +39,7 @@ bool is_dotenv(const fs::path& name) {
                                       name.extension().native()));
 }
 
-Variables variables_with_dotenv() {
-  const fs::path path = fs::absolute(".env");
+Variables read_dotenv(const fs::path& path) {
   const std::string text =
       fs::is_regular_file(path) ? replaced(without_bom(read_file(path)), "\r\n", "\n") : "";
   Variables variables;
@@ -68,6 +67,11 @@ Variables variables_with_dotenv() {
       break;
     }
   }
+  return variables;
+}
+
+Variables variables_with_dotenv() {
+  Variables variables = read_dotenv(fs::current_path() / ".env");
   for (const auto& [name, value] : current_variables()) {
     if (!value.empty()) {
       variables[name] = value;

@@ -25,7 +25,8 @@ void check_link(const SourceFile& file, const fs::path& link) {
 
 bool is_litter(const fs::path& name) {
   return name == ".git" || name == ".kapso" || name == "__pycache__" || name == ".DS_Store" ||
-         name == ".venv" || is_dotenv(name);
+         name == ".venv" || name.extension() == ".swp" || name.native().ends_with('~') ||
+         is_dotenv(name);
 }
 
 FileDigests list_files(const fs::path& root, Findings& findings) {
@@ -58,11 +59,6 @@ std::string hash_of(const FileDigests& files) {
     hasher.add(name).add({"\0", 1}).add(digest).add("\n");
   }
   return hasher.finish();
-}
-
-std::string hash_harness(const fs::path& root) {
-  Findings ignored;
-  return hash_of(list_files(root, ignored));
 }
 
 }  // namespace hame

@@ -65,7 +65,4 @@ struct Harness {
 // Reads all that it can, so that one run finds every fault.
 Harness read_harness(const fs::path& root, const std::string& source, size_t page_warning_lines);
 
-// The identity hash of the folder as it is now.
-std::string hash_harness(const fs::path& root);
-
 }  // namespace hame

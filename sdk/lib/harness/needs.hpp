@@ -15,6 +15,9 @@ struct Need {
 // .env and .env.local, but not .env.example.
 bool is_dotenv(const fs::path& name);
 
+// None if there is no such file.
+Variables read_dotenv(const fs::path& path);
+
 // This process's variables, over those of the file .env in the working directory.
 Variables variables_with_dotenv();
 

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
@@ -19,6 +21,26 @@ std::string report_line(const Need& need) {
 std::string describe(const HarnessIdentity& identity) {
   return printable(fmt::format("{} {} ({:.12}) from {}", identity.name, identity.version,
                                identity.hash, identity.source));
+}
+
+std::string list_differences(const FileDigests& before, const FileDigests& now) {
+  std::map<std::string, std::vector<std::string>> paths;
+  for (const auto& [path, digest] : before) {
+    if (const auto found = now.find(path); found == now.end() || found->second != digest) {
+      paths[found == now.end() ? "removed" : "changed"].push_back(printable(path));
+    }
+  }
+  for (const auto& [path, digest] : now) {
+    if (!before.contains(path)) {
+      paths["added"].push_back(printable(path));
+    }
+  }
+  std::string lines;
+  for (const auto& [how, names] : paths) {
+    lines += fmt::format("  {:<9}{}{}\n", how, fmt::join(names | std::views::take(20), ", "),
+                         names.size() > 20 ? ", ..." : "");
+  }
+  return lines;
 }
 
 std::vector<Need> expect_ready(const Harness& harness, const std::vector<std::string>& modules) {

@@ -51,8 +51,8 @@ std::string describe_judgment(const Attempt& attempt) {
                        judgment.feedback);
   }
   return attempt.state() == AttemptState::unjudged
-             ? "unjudged: the judge had no time or gave no answer, so it is never a parent and "
-               "never delivered"
+             ? "unjudged: the judge ran out of time, failed, or left no {\"valid\": ...} in "
+               "$HAME_OUTPUT; so it is never a parent and never delivered"
              : "";
 }
 
@@ -67,7 +67,13 @@ std::string describe_solution(const State& state) {
 
 std::string describe(const Measured& run) {
   return run.failure.empty() ? run.metric + " " + describe(Score{run.score})
-                             : "failed: " + one_line(run.failure, 300);
+                             : "failed: " + describe_failure(run.failure);
+}
+
+std::string describe_failure(std::string_view failure) {
+  const auto lines = split(trim(failure), "\n");
+  return lines.size() < 2 ? one_line(failure, 300)
+                          : one_line(lines.front(), 150) + ": " + one_line(lines.back(), 200);
 }
 
 std::string describe_state(const Attempt& attempt) {
@@ -84,7 +90,7 @@ std::string describe_line(const State& state, const Attempt& attempt) {
       trim(fmt::format("{:<12} {:<10} {:<16} {:<4}  {}", facts.branch, describe_state(attempt),
                        facts.score ? describe(facts.score) : "",
                        attempt.number > 0 && attempt.number == state.best ? "best" : "",
-                       one_line(why, facts.failure.empty() ? 60 : 300))));
+                       facts.failure.empty() ? one_line(why, 60) : describe_failure(why))));
 }
 
 std::string describe(const InboxItem& item, const std::string& folder) {
@@ -97,8 +103,8 @@ std::string describe(const InboxItem& item, const std::string& folder) {
                                     {"Next:", request.next_steps}}) {
     text += part.empty() ? "" : fmt::format("\n  {:<7}{}", label, printable(one_line(part, 2000)));
   }
-  return fmt::format("{}\n  Reply: hame inbox reply {} {} 'TEXT'\n", text, printable(folder),
-                     item.id);
+  return fmt::format("{}\n  Reply: hame inbox reply {} {} 'TEXT'\n", text,
+                     printable(shell_word(folder)), item.id);
 }
 
 std::string describe_standing(const State& state, const std::string& folder) {

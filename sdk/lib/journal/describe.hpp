@@ -27,6 +27,9 @@ std::string describe_solution(const State& state);
 // Its score, or why it has none.
 std::string describe(const Measured& run);
 
+// Its first line, and its last, which is where a program says what went wrong.
+std::string describe_failure(std::string_view failure);
+
 // The start is "measured", since nobody judges it.
 std::string describe_state(const Attempt& attempt);
 

@@ -12,7 +12,7 @@ HAME_JSON_FIELDS(Budget, minutes, experiments, usd, tokens, reserve_minutes)
 HAME_JSON_FIELDS(ModuleChoice, stage, host, host_options, model, minutes)
 HAME_JSON_FIELDS(PluginPin, path, hash)
 HAME_JSON_FIELDS(Launch, schema_version, id, directory, configs, brief, repo, evaluation, data,
-                 holdout, evaluate, maximize, budget, lanes, evaluations_at_once,
+                 holdout, evaluate, import_folders, maximize, budget, lanes, evaluations_at_once,
                  evaluation_minutes, verification_attempts, confined, seed, harness, harness_files,
                  modules, plugins)
 HAME_JSON_FIELDS(Launched, launch)

@@ -58,7 +58,8 @@ struct Launch {
   std::string evaluation;
   std::string data;
   std::string holdout;
-  std::string evaluate;  // the evaluator's command, if the user gave it
+  std::string evaluate;                     // the evaluator's command, if the user gave it
+  std::vector<std::string> import_folders;  // of the repository, that Python has on its path
   bool maximize = false;
   Budget budget;
   int lanes = 1;

@@ -21,6 +21,7 @@ struct Layout {
   fs::path records() const { return root / ".kapso"; }
   fs::path journal() const { return records() / "journal.jsonl"; }
   fs::path status() const { return records() / "status.json"; }
+  fs::path holdout() const { return records() / "holdout"; }
   fs::path log() const { return records() / "build.log"; }
   fs::path session(const std::string& name) const { return records() / "sessions" / name; }
   fs::path attempt(const std::string& branch) const { return records() / "attempts" / branch; }

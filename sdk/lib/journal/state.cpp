@@ -16,6 +16,12 @@ struct Fold {
         state.failures_in_a_row = state.session_failures_in_a_row = 0;
       }
       state.is_unmetered = false;
+      // A holdout that gave no score has shown nothing, and may have been mended.
+      for (Attempt& each : state.attempts) {
+        std::erase_if(each.series, [](const auto& runs) {
+          return runs.first == holdout_series && !score_of(runs.second);
+        });
+      }
     }
     state.launched_at = state.launch ? state.launched_at : entry.at;
     state.launch = change.launch;
@@ -46,7 +52,7 @@ struct Fold {
     charge(change.usage);
     session.usage.add(change.usage);
     session.pause = change;
-    session.reply.reset();
+    session.is_answered = false;
     ++session.pauses;
     if (change.request) {
       state.inbox.push_back({static_cast<int>(state.inbox.size()) + 1, entry.attempt,
@@ -57,8 +63,10 @@ struct Fold {
   }
 
   void operator()(const Replied& change) const {
-    state.inbox.at(static_cast<size_t>(change.request - 1)).is_open = false;
-    attempt.session.value().reply = change.text;
+    InboxItem& item = state.inbox.at(static_cast<size_t>(change.request - 1));
+    item.is_open = false;
+    item.reply = change.text;
+    attempt.session.value().is_answered = true;
     attempt.session->pauses = 0;
   }
 
@@ -103,7 +111,7 @@ struct Fold {
     Runs& runs = attempt.series[change.series];
     runs.push_back(change);
     if (change.series == search_series && change.failure.empty()) {
-      state.metric = state.metric.empty() ? change.metric : state.metric;
+      name_metric(entry.attempt == 0);
       state.is_noisy |= change.score != runs.front().score;
     }
   }
@@ -121,6 +129,7 @@ struct Fold {
       item.is_open &= item.attempt != entry.attempt;
     }
     const bool is_accepted = change.state == AttemptState::accepted;
+    name_metric(is_accepted);
     if (change.beat_best && is_accepted) {
       state.best = entry.attempt;
     }
@@ -142,6 +151,13 @@ struct Fold {
     state.is_finished = change.solution.has_value();
     if (change.solution) {
       state.solution = change.solution;
+    }
+  }
+
+  // Only a score that counts says what the evaluator's line is called.
+  void name_metric(bool counts) const {
+    if (counts && state.metric.empty()) {
+      state.metric = attempt.runs().at(0).metric;
     }
   }
 
@@ -181,7 +197,7 @@ std::string Attempt::branch() const {
 }
 
 AttemptState Attempt::state() const {
-  const bool waits = session && session->pause && session->pause->request && !session->reply;
+  const bool waits = session && session->pause && session->pause->request && !session->is_answered;
   return end ? end->state : waits ? AttemptState::waiting : AttemptState::running;
 }
 

@@ -21,7 +21,7 @@ struct OpenSession {
   SessionName id;
   Usage usage;
   std::optional<SessionPaused> pause;  // the latest; it stays while the session is continued
-  std::optional<std::string> reply;
+  bool is_answered = false;
   int pauses = 0;  // since the last reply
 };
 
@@ -55,6 +55,7 @@ struct InboxItem {
   std::string session;
   Request request;
   bool is_open = true;
+  std::string reply;
 };
 
 struct State {

@@ -21,6 +21,7 @@ struct SessionSpec {
   double seconds = 0;                   // for one call of `run_session`; 0 for no limit
   std::vector<SandboxRule> rules;       // beyond those of every session
   std::vector<fs::path> other_folders;  // that the agent's file tools must reach
+  Variables variables;                  // over the environment
   std::vector<ToolServer> servers;      // beside the harness's
   std::function<void(const std::string& handle)> on_job;  // told of each job that it starts
 };

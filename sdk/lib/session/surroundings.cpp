@@ -1,6 +1,7 @@
 #include <hame/base/text.hpp>
 #include <hame/harness/needs.hpp>
 #include <hame/host/references.hpp>
+#include <hame/session/secrets.hpp>
 #include <hame/session/surroundings.hpp>
 #include <hame/trace/secrets.hpp>
 #include <hame/value/settings.hpp>
@@ -106,15 +107,8 @@ void set_variables(const Visitor& visitor, const Settings& settings, Surrounding
 }
 
 void hide_dotenv_files(const fs::path& folder, int depth, std::vector<SandboxRule>& rules) {
-  std::error_code unreadable;
-  for (const auto& entry : fs::directory_iterator(folder, unreadable)) {
-    const fs::path name = entry.path().filename();
-    if (is_dotenv(name) && entry.is_regular_file(unreadable)) {
-      rules.push_back({Access::hidden, entry});
-    } else if (depth > 0 && !name.native().starts_with('.') && name != "node_modules" &&
-               !entry.is_symlink() && entry.is_directory(unreadable)) {
-      hide_dotenv_files(entry, depth - 1, rules);
-    }
+  for (const fs::path& file : dotenv_files(folder, depth)) {
+    rules.push_back({Access::hidden, file});
   }
 }
 
@@ -222,6 +216,9 @@ Surroundings make_surroundings(const Services& services, const Agent& agent,
                                              {"PLUGIN_ROOT", spec.harness.root},
                                              {"PLUGIN_DATA", quarters.home().root() / "data"},
                                              {"CLAUDE_PROJECT_DIR", spec.directory}}) {
+    around.environment[name] = value;
+  }
+  for (const auto& [name, value] : spec.variables) {
     around.environment[name] = value;
   }
   quarters.home().write("data/.keep", "");
