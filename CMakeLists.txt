@@ -43,7 +43,7 @@ set_property(TARGET PkgConfig::re2 PROPERTY INTERFACE_COMPILE_OPTIONS)
 function(glob_folder folder sources_name texts_name)
   file(GLOB ${sources_name} CONFIGURE_DEPENDS ${folder}/*.cpp)
   file(GLOB ${texts_name} CONFIGURE_DEPENDS ${folder}/*)
-  list(FILTER ${texts_name} INCLUDE REGEX "\\.(md|py|js|json|sql|yaml|html|css)$")
+  list(FILTER ${texts_name} INCLUDE REGEX "\\.(md|py|sh|form|js|json|sql|yaml|html|css)$")
   return(PROPAGATE ${sources_name} ${texts_name})
 endfunction()
 

@@ -23,6 +23,7 @@ add_stock_plugin(host hosts/command hame::host)
 add_stock_plugin(host hosts/gemini-cli hame::host)
 add_stock_plugin(host hosts/opencode hame::host hame::store)
 add_stock_plugin(runner runners/local hame::process)
+add_stock_plugin(runner runners/slurm hame::process hame::value)
 
 add_stock_plugin(command commands/campaign NAME build hame::journal hame::git hame::session
                  hame::store PkgConfig::re2 Boost::headers Threads::Threads CLI11::CLI11)
@@ -31,6 +32,7 @@ add_stock_plugin(command commands/capture hame::compiler hame::host hame::proces
 add_stock_plugin(command commands/capture-hook hame::store hame::host)
 add_stock_plugin(command commands/capture-mcp hame::store hame::host hame::mcp CLI11::CLI11)
 add_stock_plugin(command commands/compile hame::trial hame::process CLI11::CLI11)
+add_stock_plugin(command commands/contest hame::archive hame::harness PkgConfig::re2 CLI11::CLI11)
 add_stock_plugin(command commands/doctor hame::session Threads::Threads CLI11::CLI11)
 add_stock_plugin(command commands/harness hame::harness CLI11::CLI11)
 add_stock_plugin(command commands/harness-hook hame::session)

@@ -90,7 +90,7 @@ class Experiment {
         return fail("the budget left nothing for its implementation");
       }
       // For a stage that needs no session.
-      lane_.checkout().reset(parent_of(attempt_).work->commit);
+      lane_.reset(parent_of(attempt_).work->commit);
     }
     const StageStep step =
         run_module(lane_, attempt_, context("implementation"), parent_of(attempt_).work->commit);

@@ -59,6 +59,9 @@ void print_launch(const Campaign& campaign) {
   say("Evaluator", setup                       ? setup->evaluation_command
                    : launch.evaluation.empty() ? "setup builds one"
                                                : evaluator_command(evaluator, launch));
+  if (launch.evaluates_elsewhere()) {
+    say("Runner", launch.runner);
+  }
   if (!launch.import_folders.empty()) {
     say("Python", fmt::format("imports {} from each attempt, and not from {}",
                               fmt::join(launch.import_folders, ", "), launch.repo));

@@ -56,6 +56,8 @@ void add_flags(CLI::App& app, BuildRequest& request) {
   app.add_option("--stage", request.stages, "Another plugin for a module")
       ->type_name("MODULE=NAME")
       ->allow_extra_args(false);
+  app.add_option("--runner", request.runner, "Where evaluations run: local or slurm")
+      ->type_name("NAME");
   app.add_option("--lanes", request.lanes, "Attempts at a time (1)")
       ->check(CLI::Range(1, 256).description(""))
       ->type_name("N");
@@ -163,6 +165,9 @@ int build(const Services& services, const BuildRequest& request, Arguments argum
     expect_free(layout);
     plan = plan_launch(services, request, layout);
   }
+  const Runner runner(services, plan.launch.runner);
+  runner.check({.seconds = 60 * plan.launch.evaluation_minutes,
+                .detached = plan.launch.evaluates_elsewhere()});
   const Crew crew = hire_crew(services, plan.launch);
   variables_with_dotenv();  // refuses a malformed one before anything is written
   std::vector<fs::path> hidden = holdout_paths(plan.launch);
@@ -179,7 +184,7 @@ int build(const Services& services, const BuildRequest& request, Arguments argum
     journal.emplace(layout);
     expect_free(layout);
   }
-  Campaign campaign{services, layout, *journal, plan.launch, plan.harness, crew, hidden};
+  Campaign campaign{services, layout, *journal, plan.launch, plan.harness, crew, runner, hidden};
   journal->append(0, Launched{plan.launch});
   try {
     furnish(campaign);

@@ -10,6 +10,7 @@
 
 #include "crew.hpp"
 #include "guard.hpp"
+#include "office.hpp"
 #include "secrets.hpp"
 
 namespace hame::campaign {
@@ -25,11 +26,14 @@ struct Campaign {
   const Launch launch;
   const Harness harness;  // with no root, if there is none
   const Crew crew;
+  const Runner runner;  // of the evaluations
 
   const std::vector<fs::path> hidden;  // the holdout, and whatever else shows its files
   const Credentials secrets{services, launch, harness, crew};
   Guard guard{layout, launch.confined};
-  std::counting_semaphore<> evaluation_slots{launch.evaluations_at_once};
+  Office office;
+  std::counting_semaphore<> evaluation_slots{
+      launch.evaluations_at_once.value_or(launch.evaluates_elsewhere() ? launch.lanes : 1)};
   std::atomic<bool> has_failed = false;  // in one lane, so the others stop after their steps
 
   // An attempt changes only through its own lane, which can therefore keep the reference.

@@ -38,7 +38,7 @@ Crew hire_crew(const Services& services, Launch& launch) {
   Crew crew;
   std::map<std::vector<std::string>, Agent>
       chosen;  // choosing tries confinement, which takes time
-  std::vector<std::string> plugins{"runner-local"};
+  std::vector<std::string> plugins{"runner-local", "runner-" + launch.runner};
   for (auto& [module, choice] : launch.modules) {
     std::vector<std::string> key = choice.host_options;
     key.insert(key.end(), {choice.host, choice.model});

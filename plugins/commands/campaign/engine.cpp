@@ -33,6 +33,14 @@ std::jthread start_heartbeat(Journal& journal) {
   });
 }
 
+// The campaign is stopping for another reason, which a failure here must not hide.
+void end_detached_jobs(const Campaign& campaign) {
+  std::string problem;
+  if (abi::guarded(abi::sink_into(problem), [&] { DetachedJob::end_all(campaign); }) != HAME_OK) {
+    campaign.services.log("warning: " + problem);
+  }
+}
+
 class Engine {
  public:
   explicit Engine(Campaign& campaign)
@@ -48,6 +56,7 @@ class Engine {
           "evaluator or other data needs a new campaign",
           campaign_.guard.latest_change())));
     }
+    campaign_.office.open(campaign_.services, campaign_.layout);
     take_replies();
     Lane own(campaign_, 0);
     {
@@ -62,6 +71,7 @@ class Engine {
     const Workers working(journal_, 1);
     mend_branches();
     const Solution solution = deliver(own);
+    DetachedJob::end_all(campaign_);
     remove_tree(lanes_folder(campaign_.layout));
     return {stop, solution};
   }
@@ -197,8 +207,10 @@ void run_campaign(Campaign& campaign) {
   try {
     journal.append(0, Engine(campaign).run());
   } catch (const Waiting&) {
+    end_detached_jobs(campaign);
     journal.append(0, Stopped{{stop_reason::waiting, "a session needs something from you"}});
   } catch (const std::exception& error) {
+    end_detached_jobs(campaign);
     if (campaign.services.cancelled()) {
       journal.append(0, Stopped{{stop_reason::interrupted, "it was interrupted"}});
       return;

@@ -3,16 +3,14 @@
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
+#include <hame/base/untrusted_folder.hpp>
 #include <hame/journal/describe.hpp>
-#include <hame/session/surroundings.hpp>
 
+#include "evaluator_job.hpp"
 #include "score.hpp"
-#include "stand.hpp"
 
 namespace hame::campaign {
 namespace {
-
-constexpr size_t most_output = size_t{1} << 20;
 
 class Slot {
  public:
@@ -29,69 +27,18 @@ class Slot {
   std::counting_semaphore<>& slots_;
 };
 
-struct Output {
-  JobStatus status;
-  std::string out;
-  std::string err;
-};
-
-Output run_evaluator(Lane& lane, const Stand& stand, const std::string& command, uint32_t seed) {
-  const Campaign& campaign = lane.campaign();
-  const Agent& agent = campaign.crew.at("implementation").agent;
-  const fs::path directory = lane.checkout().folder();
-  const fs::path scratch = lane.scratch();
-  fs::create_directories(scratch / "home");
-  fs::create_directories(scratch / "tmp");
-  Surroundings around =
-      surroundings_without_host(campaign.services, agent,
-                                {campaign.harness, directory, UntrustedFolder(scratch / "home"),
-                                 scratch / "tmp", stand.rules()});
-  around.environment["HAME_SEED"] = std::to_string(seed);
-  for (const auto& [name, value] : stand.variables()) {
-    around.environment[name] = value;
-  }
-  const std::vector<std::string> words{"/bin/sh", "-c", command};
-  const Job job{.command = agent.confined ? confined(words, around.environment, directory,
-                                                     scratch / "tmp", around.rules)
-                                          : words,
-                .directory = directory,
-                .environment = around.environment,
-                .output = scratch / "stdout",
-                .errors = scratch / "stderr",
-                .folder = scratch / "job",
-                .seconds = 60 * campaign.launch.evaluation_minutes};
-  const std::string handle = agent.runner.start(job);
-  lane.note_job(handle);
-  JobStatus status;
-  while (!(status = agent.runner.poll(handle, 0.1)).has_ended()) {
-    if (campaign.services.cancelled()) {
-      agent.runner.cancel(handle);
-    }
-  }
-  if (status.state == JobState::cancelled) {
-    campaign.halt_if_asked();
-  }
-  const auto take = [&](const fs::path& path) {
-    std::string text = fs::exists(path) ? read_tail(path, most_output) : "";
-    fs::remove(path);
-    return campaign.secrets.mask(std::move(text));
-  };
-  return {status, take(job.output), take(job.errors)};
-}
-
 Measured read_run(const Campaign& campaign, const Output& output, const Stand& stand) {
   const JobStatus& status = output.status;
-  if (status.state == JobState::timed_out) {
-    return {.failure = "the evaluator was still running after " +
-                       describe_seconds(60 * campaign.launch.evaluation_minutes)};
+  if (status.state == JobState::exited && status.exit_code == 0) {
+    return read_score(output.out, UntrustedFolder(stand.evaluator_folder()).read(result_name));
   }
-  if (status.state != JobState::exited) {
-    return {.failure = "the evaluator was killed"};
-  }
-  if (status.exit_code != 0) {
-    return {.failure = fmt::format("the evaluator exited with {}", status.exit_code)};
-  }
-  return read_score(output.out, UntrustedFolder(stand.evaluator_folder()).read(result_name));
+  return {.failure = !status.detail.empty() ? "the evaluator was killed: " + status.detail
+                     : status.state == JobState::timed_out
+                         ? "the evaluator was still running after " +
+                               describe_seconds(60 * campaign.launch.evaluation_minutes)
+                     : status.state == JobState::exited
+                         ? fmt::format("the evaluator exited with {}", status.exit_code)
+                         : "the evaluator was killed"};
 }
 
 std::string ending_of(std::string_view text) {
@@ -112,12 +59,9 @@ void measure(Lane& lane, const Attempt& attempt, const std::string& series) {
   const Slot slot(campaign);
   campaign.journal.append(attempt.number, EvaluationBegan{series});
   const size_t index = attempt.series.at(series).size();
-  lane.checkout().reset(attempt.work.value().commit);
-  lane.checkout().lend_history(attempt.branch(), attempt.work->commit);
-  const Stand stand(campaign, lane.checkout().folder(), lane.scratch(), evaluator);
   // Each attempt's first run has the same seed, and so on, so that they meet the same cases.
-  const Output output =
-      run_evaluator(lane, stand, command, campaign.seed_for(fmt::format("{} {}", series, index)));
+  const auto [stand, output] =
+      run_evaluator(lane, {attempt, fmt::format("{} {}", series, index), evaluator, command});
   Measured run = read_run(campaign, output, stand);
   // A candidate that ends the evaluator early could leave a last line of its own.
   if (const std::string metric = campaign.journal.state()->metric;
@@ -141,6 +85,10 @@ void measure(Lane& lane, const Attempt& attempt, const std::string& series) {
   run.series = series;
   run.seconds = output.status.seconds;
   campaign.journal.append(attempt.number, run);
+  lane.detached_job().forget();
+  // They are not masked.
+  fs::remove(lane.scratch() / "stdout");
+  fs::remove(lane.scratch() / "stderr");
 }
 
 }  // namespace

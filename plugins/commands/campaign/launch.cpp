@@ -14,6 +14,7 @@
 #include "brief.hpp"
 #include "budget.hpp"
 #include "crew.hpp"
+#include "office.hpp"
 #include "request.hpp"
 #include "score.hpp"
 #include "start.hpp"
@@ -36,10 +37,13 @@ int count_from(const Settings& settings, const std::string& section, const std::
 void read_config(const Services& services, Launch& launch) {
   const Settings campaign(services, "campaign");
   const Settings harness(services, "harness");
-  campaign.allow_only({"budget", "lanes", "modules", "evaluation_minutes", "evaluations_at_once"});
+  campaign.allow_only(
+      {"budget", "lanes", "modules", "runner", "evaluation_minutes", "evaluations_at_once"});
+  launch.runner = campaign.text("runner", launch.runner);
   launch.lanes = count_from(campaign, "campaign", "lanes", launch.lanes);
-  launch.evaluations_at_once =
-      count_from(campaign, "campaign", "evaluations_at_once", launch.evaluations_at_once);
+  if (contains(campaign.keys(), "evaluations_at_once")) {
+    launch.evaluations_at_once = count_from(campaign, "campaign", "evaluations_at_once", 1);
+  }
   launch.evaluation_minutes = campaign.number("evaluation_minutes", launch.evaluation_minutes);
   launch.verification_attempts =
       count_from(harness, "harness", "verification_attempts", launch.verification_attempts);
@@ -233,6 +237,7 @@ Plan plan_launch(const Services& services, const BuildRequest& request, const La
              .seed = request.seed.value_or(std::random_device()())}};
   Launch& launch = plan.launch;
   read_config(services, launch);
+  launch.runner = request.runner.empty() ? launch.runner : request.runner;
   apply_flags(request, launch);
   launch.budget = merge_budgets({request.budget, file.budget, launch.budget});
   const std::string& harness = request.harness.empty() ? file.harness : request.harness;
@@ -246,6 +251,7 @@ Plan plan_launch(const Services& services, const BuildRequest& request, const La
     evaluator_command(launch.evaluation, launch);
   }
   expect_no_staged_paths(launch, layout);
+  expect_office_can_open(launch);
   launch.import_folders = find_import_folders(launch.repo);
   if (!file.experience.empty()) {
     services.log(

@@ -163,7 +163,7 @@ void open_campaign(Lane& lane) {
         0, AttemptEnded{start.score() ? AttemptState::accepted : AttemptState::failed,
                         start.runs().back().failure});
     campaign.services.log(describe_line(*campaign.journal.state(), start));
-    if (!start.score()) {
+    if (!start.score() && !campaign.launch.repo.empty()) {
       campaign.services.log(
           fmt::format("warning: the start has no score; see {}. If the evaluator is at fault, "
                       "press Ctrl-C, mend it "

@@ -17,6 +17,7 @@ struct BuildRequest {
   std::string holdout;
   std::string evaluate;
   std::string harness;
+  std::string runner;
   AgentChoice agent;
   std::vector<std::string> stages;  // each MODULE=NAME
   std::optional<bool> maximize;

@@ -35,6 +35,7 @@ void expect_same_task(const BuildRequest& request, const Launch& launch) {
   expect(request.brief.empty() || read_brief(request.brief).brief.text == launch.brief.text,
          "--brief");
   expect(request.evaluate.empty() || request.evaluate == launch.evaluate, "--evaluate");
+  expect(request.runner.empty() || request.runner == launch.runner, "--runner");
   expect(request.maximize.value_or(launch.maximize) == launch.maximize, "the direction");
   expect(request.seed.value_or(launch.seed) == launch.seed, "--seed");
 }

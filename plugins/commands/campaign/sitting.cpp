@@ -93,7 +93,7 @@ class Holder {
 
   void start_afresh() const {
     if (!sitting_.commit.empty()) {
-      lane_.checkout().reset(sitting_.commit);
+      lane_.reset(sitting_.commit);
       lane_.checkout().lend_history(attempt_.branch(), sitting_.commit);
     }
     remove_tree(sitting_.output);

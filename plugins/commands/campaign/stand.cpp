@@ -9,11 +9,16 @@
 namespace hame::campaign {
 
 Stand::Stand(Campaign& campaign, const fs::path& directory, const fs::path& scratch,
-             const fs::path& evaluator)
+             const fs::path& evaluator, bool is_in_use)
     : campaign_(campaign),
       directory_(directory),
       is_root_(directory == campaign.layout.root),
-      changes_before_(campaign.guard.inspect()) {
+      is_in_use_(is_in_use),
+      changes_before_(is_in_use ? 0 : campaign.guard.inspect()) {
+  if (is_in_use) {
+    place_evaluator(evaluator, scratch);
+    return;
+  }
   const fs::path& root = campaign.layout.root;
   remove_tree(scratch);
   fs::create_directories(scratch);
@@ -26,6 +31,7 @@ Stand::Stand(Campaign& campaign, const fs::path& directory, const fs::path& scra
     place_folder(prepared_name);
   }
   rules_.push_back({Access::locked, directory / task_name});
+  std::ranges::copy(campaign.office.rules(), std::back_inserter(rules_));
   // Setup builds the evaluator in place, and unconfined it has the campaign's own.
   if (!is_root_ || (campaign.launch.confined && !campaign.launch.evaluation.empty())) {
     place_evaluator(evaluator, scratch);
@@ -44,9 +50,11 @@ Variables Stand::variables() const {
   for (const std::string& folder : campaign_.launch.import_folders) {
     path += (directory_ / folder).native() + ":";
   }
-  return path.empty()
-             ? Variables()
-             : Variables{{"PYTHONPATH", std::string(trim(path + variable("PYTHONPATH"), ":"))}};
+  Variables variables = campaign_.office.variables();
+  if (!path.empty()) {
+    variables["PYTHONPATH"] = trim(path + variable("PYTHONPATH"), ":");
+  }
+  return variables;
 }
 
 void Stand::place_evaluator(const fs::path& evaluator, const fs::path& scratch) {
@@ -54,7 +62,7 @@ void Stand::place_evaluator(const fs::path& evaluator, const fs::path& scratch) 
   const fs::path place = directory_ / evaluation_name;
   const bool confined = campaign_.launch.confined;
   throwaway_ = confined ? scratch / evaluation_name : place;
-  if (!is_root_) {
+  if (!is_root_ && !is_in_use_) {
     remove_tree(place);
   }
   fs::create_directories(throwaway_);
@@ -66,10 +74,12 @@ void Stand::place_evaluator(const fs::path& evaluator, const fs::path& scratch) 
     }
     if (confined && ++count <= most_mounts) {
       rules_.push_back({Access::read, place / name, entry});
-    } else {
-      fs::copy(entry, throwaway_ / name, fs::copy_options::recursive);
-      copied_.push_back(name);
+      continue;
     }
+    if (!is_in_use_) {
+      fs::copy(entry, throwaway_ / name, fs::copy_options::recursive);
+    }
+    copied_.push_back(name);
   }
   std::ranges::sort(copied_);
   // The holdout is not pinned, and no session comes after it.

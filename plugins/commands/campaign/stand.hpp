@@ -11,9 +11,10 @@ namespace hame::campaign {
 
 class Stand {
  public:
-  // `directory` is a lane's checkout, or the root for setup. `scratch` is emptied.
+  // `directory` is a lane's checkout, or the root for setup. `scratch` is emptied. With
+  // `is_in_use` an earlier engine has set it all up, and no file is touched.
   Stand(Campaign& campaign, const fs::path& directory, const fs::path& scratch,
-        const fs::path& evaluator);
+        const fs::path& evaluator, bool is_in_use = false);
 
   const std::vector<SandboxRule>& rules() const { return rules_; }
 
@@ -35,6 +36,7 @@ class Stand {
   Campaign& campaign_;
   fs::path directory_;
   bool is_root_;
+  bool is_in_use_;
   size_t changes_before_;
   fs::path throwaway_;
   std::vector<fs::path> copied_;  // the evaluator's entries that are not mounts, sorted

@@ -48,7 +48,8 @@ class ProcessTree {
  public:
   explicit ProcessTree(pid_t root) : root_(root) {}
 
-  const std::optional<int>& exit_code() const { return exit_code_; }
+  bool has_exited() const { return has_exited_; }
+  int exit_code() const { return exit_code_; }
 
   // Collects the processes that have ended. False once none is left.
   bool reap() {
@@ -56,6 +57,7 @@ class ProcessTree {
     pid_t ended = 0;
     while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
       if (ended == root_) {
+        has_exited_ = true;
         exit_code_ = exit_code_of(status);
       }
     }
@@ -63,9 +65,9 @@ class ProcessTree {
   }
 
   void end() {
-    if (!exit_code_) {
+    if (!has_exited_) {
       kill(-root_, SIGTERM);
-      for (const Stopwatch grace; reap() && !exit_code_ && grace.seconds() < grace_seconds;) {
+      for (const Stopwatch grace; reap() && !has_exited_ && grace.seconds() < grace_seconds;) {
         next_signal();
       }
     }
@@ -79,7 +81,8 @@ class ProcessTree {
 
  private:
   pid_t root_;
-  std::optional<int> exit_code_;
+  bool has_exited_ = false;
+  int exit_code_ = 0;
 };
 
 pid_t start(const Job& job) {
@@ -112,7 +115,7 @@ JobStatus supervise(const Job& job, pid_t owner) {
   while (state == JobState::running) {
     const int signal = next_signal();
     tree.reap();
-    if (tree.exit_code()) {
+    if (tree.has_exited()) {
       state = JobState::exited;
     } else if (signal == SIGTERM || (!job.detached && getppid() != owner)) {
       state = JobState::cancelled;
@@ -122,7 +125,7 @@ JobStatus supervise(const Job& job, pid_t owner) {
   }
   const double seconds = watch.seconds();
   tree.end();
-  return {state, tree.exit_code().value_or(0), seconds};
+  return {state, tree.exit_code(), seconds};
 }
 
 }  // namespace hame

@@ -1,5 +1,6 @@
 // A runner is a class with
 //
+//   void check(const Services&, const Job&);  // optional
 //   std::string start(const Services&, const Job&);
 //   JobStatus poll(const Services&, const std::string& handle, double seconds);
 //   void cancel(const Services&, const std::string& handle);
@@ -35,6 +36,7 @@ struct JobStatus {
   JobState state = JobState::running;
   int exit_code = 0;   // 128 + N after signal N
   double seconds = 0;  // how long it ran, once it has ended
+  std::string detail;  // why it ended so, if the runner can say
 
   bool has_ended() const { return state > JobState::running; }
 };
@@ -45,6 +47,12 @@ class Runner {
   Runner(const Services& services, const std::string& name)
       : services_(services.table()),
         table_(&services.find<hame_runner>("runner", name, HAME_RUNNER_INTERFACE)) {}
+
+  void check(const Job& job) const {
+    abi::checked([&](hame_sink error) {
+      return table_->check(services_, abi::borrow(abi::to_wire(job)), error);
+    });
+  }
 
   std::string start(const Job& job) const {
     return abi::reply_of([&](hame_sink handle, hame_sink error) {
@@ -72,6 +80,13 @@ namespace abi {
 
 template <class Plugin>
 inline constexpr hame_runner runner_table{
+    [](const hame_services* services, hame_text job, hame_sink error) {
+      return guarded(error, [&] {
+        if constexpr (requires { &Plugin::check; }) {
+          Plugin{}.check(Services(services), from_wire<Job>(view(job)));
+        }
+      });
+    },
     [](const hame_services* services, hame_text job, hame_sink handle, hame_sink error) {
       return guarded(error, [&] {
         write(handle, Plugin{}.start(Services(services), from_wire<Job>(view(job))));

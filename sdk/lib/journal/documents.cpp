@@ -12,9 +12,9 @@ HAME_JSON_FIELDS(Budget, minutes, experiments, usd, tokens, reserve_minutes)
 HAME_JSON_FIELDS(ModuleChoice, stage, host, host_options, model, minutes)
 HAME_JSON_FIELDS(PluginPin, path, hash)
 HAME_JSON_FIELDS(Launch, schema_version, id, directory, configs, brief, repo, evaluation, data,
-                 holdout, evaluate, import_folders, maximize, budget, lanes, evaluations_at_once,
-                 evaluation_minutes, verification_attempts, confined, seed, harness, harness_files,
-                 modules, plugins)
+                 holdout, evaluate, import_folders, maximize, budget, lanes, runner,
+                 evaluations_at_once, evaluation_minutes, verification_attempts, confined, seed,
+                 harness, harness_files, modules, plugins)
 HAME_JSON_FIELDS(Launched, launch)
 HAME_JSON_FIELDS(Furnished, commit)
 HAME_JSON_FIELDS(SetUp, statement, evaluation_command)

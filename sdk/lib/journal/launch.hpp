@@ -63,7 +63,8 @@ struct Launch {
   bool maximize = false;
   Budget budget;
   int lanes = 1;
-  int evaluations_at_once = 1;
+  std::string runner = "local";  // of the evaluations
+  std::optional<int> evaluations_at_once;
   double evaluation_minutes = 10;
   int verification_attempts = 2;
   bool confined = true;
@@ -72,6 +73,9 @@ struct Launch {
   FileDigests harness_files;
   std::map<std::string, ModuleChoice> modules;
   std::map<std::string, PluginPin> plugins;  // by KIND-NAME
+
+  // Such an evaluation outlives a killed engine.
+  bool evaluates_elsewhere() const { return runner != "local"; }
 };
 
 }  // namespace hame::campaign

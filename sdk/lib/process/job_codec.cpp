@@ -11,7 +11,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(JobState, {{JobState::lost, "lost"},
                                         {JobState::cancelled, "cancelled"}})
 HAME_JSON_FIELDS(Job, command, directory, environment, input, output, errors, folder, seconds,
                  detached)
-HAME_JSON_FIELDS(JobStatus, state, exit_code, seconds)
+HAME_JSON_FIELDS(JobStatus, state, exit_code, seconds, detail)
 
 HAME_WIRE_STRUCT(Job)
 HAME_WIRE_STRUCT(JobStatus)

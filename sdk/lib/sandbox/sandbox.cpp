@@ -44,6 +44,20 @@ void add_system_rules(std::vector<SandboxRule>& rules) {
   }
 }
 
+// The command may run on another machine, whose devices cannot be seen from here.
+void add_gpus(Words& words) {
+  constexpr int most_gpus = 16;
+  Words names{
+      "nvidiactl", "nvidia-uvm", "nvidia-uvm-tools", "nvidia-modeset", "nvidia-caps", "dri",
+      "kfd",       "dxg"};
+  for (int i = 0; i < most_gpus; ++i) {
+    names.push_back("nvidia" + std::to_string(i));
+  }
+  for (const std::string& name : names) {
+    add(words, {"--dev-bind-try", "/dev/" + name, "/dev/" + name});
+  }
+}
+
 // Only what is there can be mounted on.
 void make_locked_folders(const std::vector<SandboxRule>& rules) {
   for (const SandboxRule& rule : rules) {
@@ -77,7 +91,9 @@ class Mounts {
     if (is_exposed) {
       pin_folders(outer.path, rule.path.parent_path());
     }
-    if (rule.access != Access::hidden) {
+    if (rule.access == Access::read && rule.source.empty()) {
+      add(words_, {"--ro-bind-try", source, rule.path});  // another machine may not have it
+    } else if (rule.access != Access::hidden) {
       add(words_, {rule.access == Access::write ? "--bind" : "--ro-bind", source, rule.path});
     } else if (fs::is_directory(source)) {
       add(words_, {"--tmpfs", rule.path});
@@ -146,12 +162,7 @@ Words confined(const Words& command, const Variables& environment, const fs::pat
   Words words{find_program("bwrap").value_or("bwrap")};
   add(words, {"--unshare-user-try", "--unshare-pid", "--unshare-ipc", "--die-with-parent",
               "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"});
-  for (const auto& device : fs::directory_iterator("/dev")) {
-    const std::string name = device.path().filename();
-    if (name.starts_with("nvidia") || name == "dri" || name == "kfd" || name == "dxg") {
-      add(words, {"--dev-bind", device.path(), device.path()});
-    }
-  }
+  add_gpus(words);
   Mounts mounts(words);
   for (auto rule = rules.begin(); rule != rules.end(); ++rule) {
     if (rule + 1 == rules.end() || rule[1].path != rule->path) {

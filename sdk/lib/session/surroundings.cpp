@@ -51,6 +51,9 @@ constexpr std::array dropped_variables = {"XDG_CONFIG_HOME",
                                           "DISPLAY",
                                           "WAYLAND_DISPLAY",
                                           "JDSL_CAPTURE_TOKEN",
+                                          "KAGGLE_API_TOKEN",
+                                          "KAGGLE_KEY",
+                                          "KAGGLE_CONFIG_DIR",
                                           "OLDPWD"};
 
 // What a session is given beyond the config's variables, even from .env.
@@ -123,8 +126,10 @@ void add_protections(const Services& services, const Visitor& visitor, const Pre
   if (const std::string store = variable("JDSL_HARNESS_HOME"); !store.empty()) {
     protect(rules, fs::absolute(store));
   }
-  if (const std::string socket = variable("SSH_AUTH_SOCK"); !socket.empty()) {
-    rules.push_back({Access::hidden, fs::absolute(socket)});
+  for (const char* name : {"SSH_AUTH_SOCK", "KAGGLE_CONFIG_DIR"}) {
+    if (const std::string path = variable(name); !path.empty()) {
+      rules.push_back({Access::hidden, fs::absolute(path)});
+    }
   }
   for (const char* path : secret_paths) {
     rules.push_back({Access::hidden, user_home() / path});
@@ -173,8 +178,11 @@ Surroundings surround(const Services& services, const Visitor& visitor, const Pr
   around.environment["PWD"] = premises.directory;
   around.environment["TMPDIR"] = premises.temporary;
   around.environment["KAPSO_HARNESS_ROOT"] = premises.harness.root;
+  for (const auto& [name, value] : premises.variables) {
+    around.environment[name] = value;
+  }
   // A login shell, which some hosts use, would lose the user's PATH.
-  premises.home.write(".profile", "PATH=" + shell_quoted(variable("PATH")) + "\n");
+  premises.home.write(".profile", "PATH=" + shell_quoted(around.environment["PATH"]) + "\n");
 
   std::vector<SandboxRule>& rules = around.rules;
   add_protections(services, visitor, premises, rules);
@@ -208,7 +216,8 @@ Surroundings make_surroundings(const Services& services, const Agent& agent,
                                const SessionSpec& spec, const Quarters& quarters) {
   Surroundings around =
       surround(services, {agent.other_hosts, agent.host.facts.keys, variables_for(agent, spec)},
-               {spec.harness, spec.directory, quarters.home(), quarters.temporary(), spec.rules});
+               {spec.harness, spec.directory, quarters.home(), quarters.temporary(), spec.rules,
+                spec.variables});
   for (const auto& [name, value] : Variables{{"HAME_HOME", services.home()},
                                              {"HAME_MODULE", spec.module},
                                              {"HAME_SESSION", spec.folder / "session.json"},
@@ -218,9 +227,7 @@ Surroundings make_surroundings(const Services& services, const Agent& agent,
                                              {"CLAUDE_PROJECT_DIR", spec.directory}}) {
     around.environment[name] = value;
   }
-  for (const auto& [name, value] : spec.variables) {
-    around.environment[name] = value;
-  }
+
   quarters.home().write("data/.keep", "");
   for (const std::string& path : agent.host.facts.settings) {
     around.rules.push_back({Access::locked, path});

@@ -23,6 +23,7 @@ struct Premises {
   UntrustedFolder home;
   fs::path temporary;
   std::vector<SandboxRule> rules;
+  Variables variables;
 };
 
 // The same for a command that is no agent, such as an evaluator. It has no host's key or login.

@@ -10,6 +10,9 @@
 #define HAME_RUNNER_INTERFACE "runner/1"
 
 typedef struct hame_runner {
+  /* Fails, with the fix, if a job like this one could not be started. It starts nothing, and the
+   * job has only `seconds` and `detached`. */
+  int (*check)(const hame_services* services, hame_text job, hame_sink error);
   /* Starts `job` without waiting for it. The runner keeps the job's time limit, and when the job
    * ends, in any way, ends every process that it started. */
   int (*start)(const hame_services* services, hame_text job, hame_sink handle, hame_sink error);
