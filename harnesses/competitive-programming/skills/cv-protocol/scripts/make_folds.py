@@ -1,131 +1,108 @@
-#!/usr/bin/env python3
-"""Gives each row of a table a fold, and writes ID,fold.
+"""Splits a CSV table into folds that keep groups whole, or that train only on the past.
 
-Rows that share a value of any --group column stay together. With --time the folds are blocks in
-order: fold k is predicted from the folds below k, and fold -1 is only ever trained on.
+It writes the id, `fold`, and for each fold K a column `role_K` of train, valid or skip.
 """
 
 import argparse
+import csv
 import random
-from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 
-from prediction_tables import TRAIN_ONLY, InputError, Table, run, write_table
+from tabledata import Refusal, Table, positions_by, report
 
-MOST_CLASSES = 20  # a numeric target with more values is cut into bands
-BANDS = 10
-
-
-def linked_rows(table: Table, columns: list[str]) -> list[list[int]]:
-    """The sets of rows that the columns join, directly or through others. A blank joins none."""
-    parent = list(range(len(table)))
-
-    def root(row: int) -> int:
-        while parent[row] != row:
-            parent[row] = parent[parent[row]]
-            row = parent[row]
-        return row
-
-    for name in columns:
-        first: dict[str, int] = {}
-        for row, value in enumerate(table.column(name)):
-            if value:
-                parent[root(row)] = root(first.setdefault(value, row))
-    groups = defaultdict(list)
-    for row in range(len(table)):
-        groups[root(row)].append(row)
-    return list(groups.values())
+Roles = list[str]
 
 
-def strata_of(table: Table, name: str | None) -> list[str]:
-    values = table.column(name) if name else [""] * len(table)
-    if len(set(values)) <= MOST_CLASSES:
-        return values
-    try:
-        numbers = list(map(float, values))
-    except ValueError:
-        return values
-    ordered = sorted(numbers)
-    edges = [ordered[len(ordered) * band // BANDS] for band in range(1, BANDS)]
-    return [str(bisect_right(edges, number)) for number in numbers]
-
-
-def grouped_folds(groups: list[list[int]], strata: list[str], count: int, seed: int) -> list[int]:
-    """Largest group first, each to the fold that has the least of its classes."""
-    if len(groups) < count:
-        raise InputError(
-            f"there are {len(groups)} separate groups for {count} folds; "
-            "lower --folds, or drop a --group that links nearly every row"
-        )
-    random.Random(seed).shuffle(groups)
-    groups.sort(key=len, reverse=True)
+def grouped(groups: list[str], strata: list[str], folds: int, seed: int) -> list[Roles]:
+    """Gives each group, the largest first, to the fold that has least of the group's strata."""
+    members = [rows for _, rows in sorted(positions_by(groups).items())]
+    random.Random(seed).shuffle(members)
+    members.sort(key=len, reverse=True)
     totals = Counter(strata)
-    held = {stratum: [0] * count for stratum in totals}
-    sizes, folds = [0] * count, [0] * len(strata)
-    for rows in groups:
-        if len(rows) == 1:
-            crowding: list[int] | list[float] = held[strata[rows[0]]]
-        else:
-            own = Counter(strata[row] for row in rows).items()
-            crowding = [sum(n * held[s][k] / totals[s] ** 2 for s, n in own) for k in range(count)]
-        fold = min(zip(crowding, sizes, range(count), strict=True))[2]
-        sizes[fold] += len(rows)
+    held: list[Counter[str]] = [Counter() for _ in range(folds)]
+    sizes = [0] * folds
+    roles = [["train"] * len(groups) for _ in range(folds)]
+    for rows in members:
+        own = Counter(strata[row] for row in rows)
+        crowding = [sum(n * fold[s] / totals[s] ** 2 for s, n in own.items()) for fold in held]
+        *_, chosen = min(zip(crowding, sizes, range(folds), strict=True))
+        held[chosen].update(own)
+        sizes[chosen] += len(rows)
         for row in rows:
-            folds[row] = fold
-            held[strata[row]][fold] += 1
-    return folds
+            roles[chosen][row] = "valid"
+    return roles
 
 
-def time_folds(times: list[float], count: int) -> list[int]:
-    """Blocks of about equal size. Rows of one moment are never parted."""
-    moments = sorted(Counter(times).items())
-    if len(moments) <= count:
-        raise InputError(f"{count} folds need {count + 1} distinct times or more; lower --folds")
-    fold_at, fold, size, left = {}, TRAIN_ONLY, 0, len(times)
-    for index, (time, rows) in enumerate(moments):
-        blocks_after = count - 1 - fold
-        full = size + rows / 2 > left / (blocks_after + 1)
-        if size and blocks_after and (full or len(moments) - index == blocks_after):
-            fold, left, size = fold + 1, left - size, 0
-        fold_at[time] = fold
-        size += rows
-    return [fold_at[time] for time in times]
+def ordered(groups: list[str], times: list[float], folds: int, gap: float) -> list[Roles]:
+    """Cuts time into one block more than `folds`. Rows of the same time stay together."""
+    counts = Counter(times)
+    starts: list[float] = []
+    passed = 0
+    for position, time in enumerate(sorted(counts)):
+        wanted = folds - len(starts)
+        is_due = passed * (folds + 1) >= len(times) * (len(starts) + 1)
+        if position and wanted and (is_due or len(counts) - position <= wanted):
+            starts.append(time)
+        passed += counts[time]
+    if len(starts) < folds:
+        raise Refusal(f"{folds} folds need {folds + 1} distinct times, not {len(counts)}")
+    roles = []
+    rows = list(zip(groups, times, strict=True))
+    for start, end in zip(starts, [*starts[1:], float("inf")], strict=True):
+        validated = {group for group, time in rows if start <= time < end}
+        fold = ["valid" if start <= time < end else "skip" for time in times]
+        for row, (group, time) in enumerate(rows):
+            if time < start - gap and group not in validated:
+                fold[row] = "train"
+        roles.append(fold)
+    return roles
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", type=Path)
-    parser.add_argument("--id", default="id", help="the column that names a row")
-    parser.add_argument("--group", action="append", default=[], help="a repeated unit; repeatable")
-    parser.add_argument("--stratify", help="the column to balance, usually the target")
-    parser.add_argument("--time", help="a column of numbers or ISO dates")
-    parser.add_argument("--folds", type=int, default=5)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, required=True)
-    flags = parser.parse_args()
-    if flags.folds < 2:
-        parser.error("--folds must be 2 or more")
-    if flags.time and (flags.group or flags.stratify):
-        parser.error("--time alone decides the folds; drop --group and --stratify")
-    if flags.out.resolve() == flags.table.resolve():
-        parser.error("--out would replace the table; name another file")
-
-    table = Table(flags.table)
-    ids = table.ids(flags.id)
-    strata = strata_of(table, flags.stratify)
-    if flags.time:
-        folds = time_folds(table.times(flags.time), flags.folds)
+def make_folds(options: argparse.Namespace) -> dict[str, object]:
+    if options.folds < 2:
+        raise Refusal("--folds must be at least 2")
+    if not options.gap >= 0 or (options.gap and not options.time):
+        raise Refusal("--gap needs --time, and cannot be negative")
+    if options.out.exists() and options.out.samefile(options.table):
+        raise Refusal(f"--out would overwrite {options.table}")
+    table = Table(options.table)
+    ids = list(table.index(options.id))
+    groups = table.filled(options.group) if options.group else ids
+    strata = table.filled(options.stratify) if options.stratify else [""] * len(ids)
+    if options.time:
+        roles = ordered(groups, table.times(options.time), options.folds, options.gap)
     else:
-        folds = grouped_folds(linked_rows(table, flags.group), strata, flags.folds, flags.seed)
-    write_table(flags.out, [flags.id, "fold"], zip(ids, folds, strict=True))
-    for fold, size in sorted(Counter(folds).items()):
-        print(f"fold {fold}: {size} rows")
-    spread = Counter(stratum for stratum, _ in set(zip(strata, folds, strict=True)))
-    if thin := sorted(s for s, found in spread.items() if found < flags.folds):
-        print(f"warning: some fold has no row of {flags.stratify} class {', '.join(thin[:10])}")
-    return 0
+        roles = grouped(groups, strata, options.folds, options.seed)
+
+    summary = []
+    for number, fold in enumerate(roles):
+        sizes = {role: fold.count(role) for role in ("train", "valid", "skip")}
+        if not sizes["train"] or not sizes["valid"]:
+            cause = "too few groups for that many folds, or --gap or --group leaves no past"
+            raise Refusal(f"{table.path}: fold {number} would have {sizes}: {cause}")
+        mix = Counter(s for s, role in zip(strata, fold, strict=True) if role == "valid")
+        summary.append({**sizes, "strata": dict(sorted(mix.items()))} if strata[0] else {**sizes})
+
+    options.out.parent.mkdir(parents=True, exist_ok=True)
+    with options.out.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow([options.id, "fold", *(f"role_{k}" for k in range(options.folds))])
+        for key, *own in zip(ids, *roles, strict=True):
+            writer.writerow([key, own.index("valid") if "valid" in own else "", *own])
+    return {"rows": len(ids), "groups": len(set(groups)), "folds": summary}
 
 
 if __name__ == "__main__":
-    run(main)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", type=Path)
+    parser.add_argument("--id", required=True, help="the column that tells rows apart")
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--group", help="the column of the repeated unit")
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument("--stratify", help="a column of classes to spread evenly")
+    kind.add_argument("--time", help="a column of numbers or ISO dates")
+    parser.add_argument("--gap", type=float, default=0, help="time left out before each fold")
+    parser.add_argument("--folds", type=int, default=5)
+    parser.add_argument("--seed", type=int, default=0)
+    report(lambda: make_folds(parser.parse_args()))
