@@ -1,7 +1,10 @@
 """The code in the skills that both bundled harnesses share."""
 
+import json
 import math
 import random
+import re
+import shlex
 from collections import Counter
 from datetime import date, timedelta
 
@@ -150,6 +153,20 @@ def test_weights_that_fit_noise_lose_to_the_plain_mean_out_of_sample(scripts):
     assert set(result["weights"].values()) == {0.1}
 
 
+def test_a_blend_that_adds_nothing_gives_way_to_the_best_member(scripts):
+    result = scripts.run("blend", noisy_members(scripts, 200, [9, 0.1, 9]) + " --metric rmse")
+    assert result["fitted_against_plain"]["verdict"] == "better"
+    assert (result["use"], [*result["weights"].values()]) == ("best_member", [0, 1, 0])
+
+
+def test_the_best_member_is_chosen_without_the_fold_that_scores_it(scripts):
+    lucky_once = [0 if i % 5 == 0 else 1.1 for i in range(50)]
+    flags = write_members(scripts, [0] * 50, [lucky_once, [1] * 50]) + " --metric mae"
+    result = scripts.run("blend", flags)
+    assert result["members"]["m0.csv"] == pytest.approx(0.88)
+    assert result["best_member"] == pytest.approx((1 + 4 * 1.1) / 5)
+
+
 def test_ordered_weights_see_only_earlier_folds(scripts):
     right_at_first = [0 if i % 5 == 0 else 9 for i in range(50)]
     flags = write_members(scripts, [0] * 50, [right_at_first, [1] * 50]) + " --metric mae"
@@ -180,6 +197,35 @@ def test_a_member_with_a_missing_row_or_no_probability_is_refused(scripts):
     assert "folds.csv:11: id '9' is not in m0" in scripts.run("blend", f"{flags} --metric mae", 2)
     flags = write_members(scripts, [0, 1] * 5, [[0.5] * 9 + [3], [0.5] * 10])
     assert "m0.csv:2: 'prediction' is 3" in scripts.run("blend", f"{flags} --metric logloss", 2)
+
+
+def test_every_code_block_in_the_skills_runs_as_written(scripts):
+    generator = random.Random(1)
+    rows = [(i, i // 3, generator.random(), generator.randrange(2)) for i in range(200)]
+    for folder in ("kapso_datasets", "prepared/folds"):
+        (scripts.folder / folder).mkdir(parents=True)
+    for name in ("train.csv", "kapso_datasets/train.csv"):
+        scripts.table(name, "id,customer,x,target", rows)
+    scripts.table("kapso_datasets/test.csv", "id,customer,x", [(900, 900, 0.5)])
+    scripts.table("prepared/folds/folds.csv", "id,fold", [(i, g % 5) for i, g, *_ in rows])
+    for name in ("trees", "linear", "net"):
+        guesses = [(i, y + generator.gauss(0, 1)) for i, *_, y in rows]
+        scripts.table(f"{name}.csv", "id,prediction", guesses)
+    for name, score in (("parent", 1), ("change", 2)):
+        scripts.table(f"{name}.csv", "fold,score", [(k, score) for k in range(5)])
+
+    printed = {}
+    for page in sorted(HARNESS.glob("skills/*/SKILL.md")):
+        for block in re.findall(r"```\w*\n(.*?)```", page.read_text(), re.DOTALL):
+            program, script, *flags = shlex.split(block.replace("\\\n", " "))
+            assert program == "python3", page
+            out, _ = scripts.python(script.replace("${PLUGIN_ROOT}", str(HARNESS)), *flags)
+            printed[script.rpartition("/")[2]] = json.loads(out)
+    assert len(printed.pop("make_folds.py")["folds"]) == 5
+    assert printed.pop("compare_folds.py")["verdict"] == "better"
+    assert printed.pop("leakage_scan.py")["findings"] == []
+    blend = printed.pop("blend.py")
+    assert blend["plain_mean"] > blend["best_member"] and not printed
 
 
 def run_copied(scripts, skill, module, code):

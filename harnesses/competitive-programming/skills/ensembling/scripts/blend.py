@@ -1,20 +1,21 @@
-"""Fits blend weights on out-of-fold predictions, and judges them against the plain mean.
+"""Fits blend weights, and judges the blend against the plain mean and the best member.
 
-Each member is a CSV of the id and `prediction`. A fold is scored by weights that never saw it.
+Each member is a CSV of the id and its out-of-fold `prediction`. A fold is scored by weights, and
+by a best member, that were chosen without it.
 """
 
 import argparse
 import math
 import random
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from pathlib import Path
 from statistics import StatisticsError, correlation, fmean
 
 from tabledata import Refusal, Table, positions_by, report
-from tabledata.paired import compare
+from tabledata.paired import Comparison, compare
 
 Column = list[float]
 STEPS = 20
@@ -23,8 +24,11 @@ LEAST_PROBABILITY = 1e-15
 
 def ranks(values: Column) -> Column:
     """Each value's place between 0 and 1. Ties share their middle."""
-    order = sorted(values)
-    return [(bisect_left(order, v) + bisect_right(order, v)) / (2 * len(order)) for v in values]
+    counts, places, below = Counter(values), {}, 0
+    for value in sorted(counts):
+        places[value] = (below + counts[value] / 2) / len(values)
+        below += counts[value]
+    return [places[value] for value in values]
 
 
 def rmse(truth: Column, guess: Column) -> float:
@@ -78,13 +82,15 @@ class Predictions:
         return Predictions(truth, members)
 
     def score(self, metric: Metric, weights: Column) -> float:
-        blend = [fmean(row, weights) for row in zip(*self.members, strict=True)]
+        blend = [0.0] * len(self.truth)
+        for weight, member in zip(weights, self.members, strict=True):
+            if weight:
+                blend = [old + weight * new for old, new in zip(blend, member, strict=True)]
         return metric.score(self.truth, blend)
 
-    def fit(self, metric: Metric, most_rows: int) -> Column:
+    def fit(self, metric: Metric, rows: list[int], most_rows: int) -> Column:
         """Adds the most helpful member, again and again, and keeps the best blend on the way."""
-        size = len(self.truth)
-        data = self.at(random.Random(0).sample(range(size), min(size, most_rows)))
+        data = self.at(random.Random(0).sample(rows, min(len(rows), most_rows)))
         counts, blend = [0] * len(self.members), [0.0] * len(data.truth)
         path = []
         for step in range(1, STEPS + 1):
@@ -150,35 +156,52 @@ def blend(options: argparse.Namespace) -> dict[str, object]:
     if len(judged) < 2:
         raise Refusal(f"{options.folds}: it needs at least two folds, or three with --ordered")
 
-    def scores(weights: Column) -> Column:
-        return [data.at(parts[k]).score(metric, weights) for k in judged]
+    folds, every = [data.at(part) for part in parts], range(len(parts))
+    equal = [1 / len(names)] * len(names)
+    alone = [[float(other == name) for other in names] for name in names]
+    solo = [[fold.score(metric, weights) for fold in folds] for weights in alone]
+
+    def fit(known: Sequence[int]) -> Column:
+        return data.fit(metric, [row for k in known for row in parts[k]], options.fit_rows)
+
+    def best(known: Sequence[int]) -> int:
+        merits = [metric.sign * sum(member[k] for k in known) for member in solo]
+        return merits.index(max(merits))
 
     def named(weights: Column) -> dict[str, float]:
         return dict(zip(names, weights, strict=True))
 
-    fitted, fold_weights = [], []
-    for k in judged:
-        others = parts[:k] if options.ordered else parts[:k] + parts[k + 1 :]
-        weights = data.at([row for part in others for row in part]).fit(metric, options.fit_rows)
-        fold_weights.append(named(weights))
-        fitted.append(data.at(parts[k]).score(metric, weights))
-    equal = [1 / len(names)] * len(names)
-    plain = scores(equal)
-    gains = [metric.sign * (new - old) for old, new in zip(plain, fitted, strict=True)]
-    comparison = compare(gains, len(parts))
-    use_fitted = comparison.verdict == "better"
+    known = {k: [j for j in every if j < k or (j > k and not options.ordered)] for k in judged}
+    fold_weights = {k: fit(known[k]) for k in judged}
+    scores = {
+        "best_member": [solo[best(known[k])][k] for k in judged],
+        "plain_mean": [folds[k].score(metric, equal) for k in judged],
+        "fitted": [folds[k].score(metric, fold_weights[k]) for k in judged],
+    }
+
+    def against(new: str, old: str) -> Comparison:
+        pairs = zip(scores[new], scores[old], strict=True)
+        return compare([metric.sign * (a - b) for a, b in pairs], len(parts))
+
+    against_plain = against("fitted", "plain_mean")
+    use = "fitted" if against_plain.verdict == "better" else "plain_mean"
+    against_best = against(use, "best_member")
+    if against_best.verdict != "better":
+        use, weights = "best_member", alone[best(every)]
+    else:
+        weights = fit(every) if use == "fitted" else equal
     return {
-        "members": {name: fmean(scores([float(n == name) for n in names])) for name in names},
-        "plain_mean": fmean(plain),
-        "fitted": fmean(fitted),
-        "fitted_against_plain": asdict(comparison),
-        "weights_by_fold": fold_weights,
+        "members": named([fmean(member[k] for k in judged) for member in solo]),
+        **{method: fmean(values) for method, values in scores.items()},
+        "fitted_against_plain": asdict(against_plain),
+        "blend_against_best": asdict(against_best),
+        "weights_by_fold": list(map(named, fold_weights.values())),
         "error_correlation": {
             f"{names[a]} ~ {names[b]}": data.error_correlation(a, b)
             for a, b in combinations(range(len(names)), 2)
         },
-        "use": "fitted" if use_fitted else "plain_mean",
-        "weights": named(data.fit(metric, options.fit_rows) if use_fitted else equal),
+        "use": use,
+        "weights": named(weights),
     }
 
 

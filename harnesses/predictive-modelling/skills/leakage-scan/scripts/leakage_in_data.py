@@ -141,8 +141,8 @@ def scan_copies(
     names = sorted({*train.table.names} & {*valid.table.names} - {columns.id, columns.target})
 
     def contents(side: Side) -> list[tuple[tuple[str, ...], int]]:
-        indexes = [side.table.names.index(name) for name in names]
-        return [(tuple(side.table.rows[row][i] for i in indexes), row) for row in side.rows]
+        columns = (map(side.table.column(name).__getitem__, side.rows) for name in names)
+        return list(zip(zip(*columns, strict=True), side.rows, strict=False))
 
     trained = dict(contents(train))
     copies = [(trained[cells], row) for cells, row in contents(valid) if cells in trained]

@@ -1,6 +1,7 @@
 """Reads CSV tables, and names the file and line of whatever it refuses."""
 
 import csv
+import gc
 import io
 import json
 import math
@@ -52,7 +53,7 @@ def records(path: Path) -> list[tuple[int, list[str]]]:
     found, line = [], 1
     try:
         for record in reader:
-            cells = [cell.strip() for cell in record]
+            cells = list(map(str.strip, record))
             if any(cells):
                 found.append((line, cells))
             line = reader.line_num + 1
@@ -70,6 +71,7 @@ class Table:
         (self.header_line, self.names), *body = found
         self.lines = [line for line, _ in body]
         self.rows = [cells for _, cells in body]
+        self.columns: dict[str, list[str]] = {}
         header = f"{path}:{self.header_line}"
         if len(self.names) < 2:
             raise Refusal(f"{header}: the header must be column names with commas between them")
@@ -90,8 +92,10 @@ class Table:
         if name not in self.names:
             known = ", ".join(map(repr, self.names))
             raise Refusal(f"{self.path}:{self.header_line}: no column {name!r}, only {known}")
-        index = self.names.index(name)
-        return [cells[index] for cells in self.rows]
+        if name not in self.columns:
+            index = self.names.index(name)
+            self.columns[name] = [cells[index] for cells in self.rows]
+        return self.columns[name]
 
     def filled(self, name: str) -> list[str]:
         cells = self.column(name)
@@ -110,7 +114,10 @@ class Table:
 
     def rows_for(self, other: "Table", rows: Iterable[int], *names: str) -> list[int]:
         """This table's row for each of those rows of `other`, joined on the named columns."""
-        own, keys = self.index(*names), list(other.index(*names))
+        own = self.index(*names)
+        if all(self.column(name) == other.column(name) for name in names):
+            return list(rows)
+        keys = list(other.index(*names))
         found = []
         for row in rows:
             if keys[row] not in own:
@@ -146,6 +153,7 @@ class Table:
 
 def report(work: Callable[[], object]) -> None:
     """Prints what `work` returns as JSON, or exits with 2 if it refuses its input."""
+    gc.disable()  # it would walk a large table's rows again and again, and they hold no cycles
     try:
         print(json.dumps(work(), indent=1))
     except (Refusal, OSError) as error:
