@@ -26,14 +26,13 @@ CONTEST_LISTS = {
 }
 PAGES = "feedback guardrails ideation implementation learning setup verification"
 
-BENCHMARK = r"(?:ALE|MLE|Rel)-?Bench|IOAI|ImageNet|CIFAR|MNIST|Titanic|GLUE"
+BENCHMARK = r"(?:ALE|MLE|Rel)-?Bench|IOAI|ImageNet|CIFAR|MNIST|Titanic|(?-i:GLUE)"
 METRIC = r"AUC|accuracy|RMSE|MAE|F1|log ?loss|performance|rating|percentile|(?:public|private) LB"
 FIGURE = re.compile(
     "|".join(
         [
             r"\bahc ?\d+",
-            rf"\b(?:{BENCHMARK})\b[^.|]{{0,80}}\d",
-            rf"\d[^.|]{{0,80}}\b(?:{BENCHMARK})\b",
+            rf"\b(?:{BENCHMARK})\b",
             rf"\b(?:{METRIC})(?: of| is| was| above| below)? (?:\d*\.\d+|\d{{2,}})",
             rf"\d(?:%|\.\d+) (?:{METRIC})\b",
             r"\b(?:scored|ranked|placed|finished) \d",
@@ -45,7 +44,7 @@ FIGURE = re.compile(
 
 
 def benchmark_figures(harness):
-    """Results, and numbers in a sentence that names a benchmark."""
+    """Results, and the names of benchmarks."""
     return [
         f"{page.relative_to(harness)}: {found[0]}"
         for page in sorted(harness.rglob("*.md"))
@@ -74,8 +73,14 @@ def test_it_passes_its_check_by_name_with_no_warning(hame, name, parts):
     assert hame("harness", "check", name).stdout.startswith(f"check ok ({parts})\n")
     report = hame.json("harness", "check", name)
     assert (report["name"], report["findings"], report["needs"]) == (name, [], [])
-    assert sorted(page.stem for page in (BUILT / name / "instructions").iterdir()) == PAGES.split()
+    pages = {page.stem for page in (BUILT / name / "instructions").iterdir()}
+    assert pages == {*PAGES.split(), *(["deployment"] if name == MODELLING else [])}
     assert not (BUILT / name / "requirements.txt").exists()
+
+
+def test_the_list_shows_both_as_ready(hame):
+    rows = [row.split() for row in hame("harness", "list").stdout.splitlines()[1:]]
+    assert [(row[0], *row[-2:]) for row in rows] == [(name, "bundled", "ready") for name in NAMES]
 
 
 def test_each_module_of_competitive_programming_has_its_parts():
@@ -116,6 +121,7 @@ def test_no_page_or_skill_holds_a_benchmarks_figure(name):
         "On ALE-Bench, a beam of\nwidth 300 is best.",
         "Use 12 folds, as at IOAI.",
         "Start as in ahc999.",
+        "This won on MLE-bench.",
         "Expect an AUC of 0.91.",
         "This gives 94% accuracy.",
         "It took 3rd place.",

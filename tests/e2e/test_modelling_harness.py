@@ -34,6 +34,14 @@ def test_the_web_tools_are_denied(scripts, tool):
 
 
 @pytest.mark.parametrize(
+    ("url", "code"),
+    [("http://localhost:8000/a", 0), ("http://[::1]/", 0), ("http://localhost@data.example/", 2)],
+)
+def test_the_fetch_tool_may_reach_only_loopback(scripts, url, code):
+    assert ("data.example" in ask_hook(scripts, "WebFetch", {"url": url}, code)) == bool(code)
+
+
+@pytest.mark.parametrize(
     "command",
     [
         "curl -sSLO https://data.example/labels.csv",

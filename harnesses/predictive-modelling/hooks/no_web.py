@@ -138,6 +138,8 @@ def fetch_in_script(script: str) -> str | None:
 
 def objection(payload: object) -> str | None:
     match payload:
+        case {"tool_name": "WebFetch", "tool_input": {"url": str() as url}}:
+            return first_remote([url])
         case {"tool_name": "WebFetch" | "WebSearch" as tool}:
             return f"{tool} is switched off"
         case {"tool_input": {"command": str() as script}}:
