@@ -7,8 +7,9 @@ import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from harnesses import MANIFEST, write_harness
 from support import BUILD
+
+from harnesses import MANIFEST, write_harness
 
 GIT = shutil.which("git")
 
@@ -33,6 +34,11 @@ class Remote:
         self.git("add", "-A")
         self.git("commit", "-qm", version)
         return self.git("rev-parse", "HEAD")
+
+
+def fetched(hame):
+    """The listed sources, without the bundled ones, whose source is their name."""
+    return [row["source"] for row in hame.json("harness", "list") if row["source"] != row["name"]]
 
 
 @pytest.fixture
@@ -80,7 +86,7 @@ def test_a_git_reference_is_fetched_once(hame, remote, reference, version):
     shutil.rmtree(remote.folder)
     assert hame.json("harness", "check", reference) == added
     assert hame.json("harness", "check", added["source"]) == added
-    assert [each["source"] for each in hame.json("harness", "list")] == [added["source"]]
+    assert fetched(hame) == [added["source"]]
 
 
 def test_only_a_branch_moves(hame, remote):
@@ -137,7 +143,7 @@ def test_a_bad_reference_leaves_nothing(hame, remote, reference, code, words):
     (remote.folder / "outside").symlink_to(write_harness(hame))
     remote.publish("3.0.0")
     assert words in hame.refusal("harness", "add", reference, code=code)
-    assert hame.json("harness", "list") == []
+    assert fetched(hame) == []
 
 
 def test_a_private_repository_opens_with_gits_own_credentials(hame, remote):
