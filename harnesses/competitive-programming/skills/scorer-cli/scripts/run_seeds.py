@@ -36,6 +36,7 @@ RESULTS = Path("scorer_results.json")
 BUILD_SECONDS = 300
 SCORER_SECONDS = 60
 FAILURES_SHOWN = 10
+LOG_BYTES = 1 << 20
 SCORE = re.compile(r"^\s*Score\s*=\s*(-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)\s*$", re.MULTILINE)
 
 NOT_THE_SOLUTION = {DATA.name, "kapso_evaluation", "prepared", "target", "node_modules"}
@@ -64,7 +65,8 @@ class Run:
 
 
 def read_seeds(path: Path) -> list[str]:
-    seeds = list(dict.fromkeys(path.read_text(errors="replace").split()))
+    saved = path.read_bytes()
+    seeds = list(dict.fromkeys(saved.decode(json.detect_encoding(saved), "replace").split()))
     if not seeds:
         raise Failure(f"{path} lists no seed")
     return seeds
@@ -160,7 +162,12 @@ def execute(
 
 
 def text_of(path: Path) -> str:
-    return path.read_text(errors="replace") if path.exists() else ""
+    """A log, or the end of a long one."""
+    if not path.exists():
+        return ""
+    with path.open("rb") as log:
+        log.seek(max(0, path.stat().st_size - LOG_BYTES))
+        return log.read().decode(errors="replace")
 
 
 def last_words(log: Path) -> str:
@@ -217,7 +224,8 @@ def limited(solution: list[str], settings: Settings, log: Path, status: Path) ->
 
 def scorer_command(words: list[str], case: Path, output: Path) -> list[str]:
     """The scorer's words, for a working directory that is not the workspace."""
-    anchored = (os.path.abspath(w) if "/" in w and os.path.exists(w) else w for w in words)
+    paths = {w for w in words if ("/" in w or Path(w).suffix) and os.path.exists(w)}
+    anchored = (os.path.abspath(w) if w in paths else w for w in words)
     return [w.replace("{input}", str(case)).replace("{output}", str(output)) for w in anchored]
 
 
@@ -247,6 +255,13 @@ def run_case(case: Path, solution: list[str], settings: Settings) -> Run:
                 if own not in ("", "0"):
                     said = last_words(log) + last_words(report)
                     raise Failure(f"crashed (exit status {own}){said}")
+                # A tester's stdout may echo the solution's, so a score on its stderr wins.
+                if (
+                    not status
+                    and not SCORE.search(text_of(report))
+                    and SCORE.search(text_of(output))
+                ):
+                    report = output
                 return Run(score_in(report, status, "tester"), seconds, None)
             if status:
                 raise Failure(f"crashed ({ending(status)}){last_words(log)}")
@@ -302,6 +317,13 @@ def measure(flags: argparse.Namespace) -> dict[str, Any]:
     }
 
 
+def as_text(results: dict[str, Any]) -> str:
+    """JSON with one line for each seed, since the file shows in an attempt's diff."""
+    head = json.dumps({key: value for key, value in results.items() if key != "cases"})
+    rows = (f" {json.dumps(seed)}: {json.dumps(case)}" for seed, case in results["cases"].items())
+    return head[:-1] + ', "cases": {\n' + ",\n".join(rows) + "\n}}\n"
+
+
 def announce(results: dict[str, Any], result_file: Path | None) -> None:
     cases = results["cases"]
     failed = [f"seed {seed}: {case['error']}" for seed, case in cases.items() if case["error"]]
@@ -349,7 +371,7 @@ def main() -> None:
         for stale in filter(None, (RESULTS, flags.result)):
             stale.unlink(missing_ok=True)
         results = measure(flags)
-        RESULTS.write_text(json.dumps(results, indent=1) + "\n")
+        RESULTS.write_text(as_text(results))
         announce(results, flags.result)
     except (Failure, OSError) as failure:
         sys.exit(f"error: {failure}")
