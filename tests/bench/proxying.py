@@ -1,4 +1,4 @@
-"""What `package proxy` adds to a request, beside the same request sent straight to the provider."""
+"""What `package proxy` adds to a request, beside the same one sent straight to the provider."""
 
 import http.client
 import json

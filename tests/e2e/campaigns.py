@@ -33,7 +33,7 @@ esac
 ASK = """\
 import json, os, subprocess, sys
 server = json.load(open(os.environ["HAME_MCP_CONFIG"]))["mcpServers"]["hame"]
-asked = {"key": sys.argv[1], "hit": "403", "tried": "twice", "fix": "log in", "next_steps": "go on"}
+asked = {"key": sys.argv[1], "hit": "403", "tried": "twice", "fix": "log in", "next_steps": "go"}
 hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t"}}
 calls = [("initialize", hello), ("tools/call", {"name": "request_from_user", "arguments": asked})]
 lines = [{"jsonrpc": "2.0", "id": i, "method": m, "params": p} for i, (m, p) in enumerate(calls)]

@@ -11,9 +11,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from support import call, episode, user
 
 READS = "look_*,open_*"
-FIRST = "Ada Bo Cleo Dev Eli Fay Gus Hana Ivo June Kai Lena Mo Nia Otto Pia".split()
-LAST = "Abara Berg Chen Diaz Ek Fox Gray Holm Ito Jung Kerr Lund Moss Novak".split()
-DRUGS = "Aspirin Insulin Codeine Warfarin Lithium Heparin Digoxin Quinine".split()
+FIRST = re.split(" ", "Ada Bo Cleo Dev Eli Fay Gus Hana Ivo June Kai Lena Mo Nia Otto Pia")
+LAST = re.split(" ", "Abara Berg Chen Diaz Ek Fox Gray Holm Ito Jung Kerr Lund Moss Novak")
+DRUGS = ["Aspirin", "Insulin", "Codeine", "Warfarin", "Lithium", "Heparin", "Digoxin", "Quinine"]
 TOOLS = ["look_email", "look_name", "open_file", "open_visit", "open_drug", "open_bill", "book"]
 
 
@@ -125,12 +125,12 @@ class Provider(BaseHTTPRequestHandler):
 
 
 class Proxy:
-    def __init__(self, hame, *flags):
+    def __init__(self, hame, *flags, base="/v1"):
         self.provider = ThreadingHTTPServer(("127.0.0.1", 0), Provider)
         self.provider.requests = self.forwarded = []
         self.says({"choices": [{"message": {"role": "assistant", "content": "The model."}}]})
         threading.Thread(target=self.provider.serve_forever, args=(0.01,), daemon=True).start()
-        upstream = f"http://127.0.0.1:{self.provider.server_port}/v1"
+        upstream = f"http://127.0.0.1:{self.provider.server_port}{base}"
         words = ["package", "proxy", *flags, "--port", 0, "--upstream", upstream, "--json"]
         self.process = hame.start(*words)
         self.port = int(re.search(r"127.0.0.1:(\d+)", self.process.stderr.readline())[1])

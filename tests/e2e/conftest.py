@@ -4,6 +4,7 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from board import site_with_stand_in
 from campaigns import Campaign
 from clinic import READS, Proxy, conversation
 from support import SHARED, Hame
@@ -75,3 +76,10 @@ def model(hame):
     yield server
     server.shutdown()
     server.server_close()
+
+
+@pytest.fixture
+def site(hame):
+    board = site_with_stand_in(hame)
+    yield board
+    board.close()

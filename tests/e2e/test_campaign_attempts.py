@@ -45,7 +45,8 @@ def test_a_harness_adds_setup_and_verification_under_one_identity(campaign):
     campaign.agent(
         setup="mkdir -p prepared/split; cat kapso_datasets/rows.csv > prepared/split/rows\n"
         "echo 99 > value; echo MARK-STATEMENT > $HAME_OUTPUT",
-        implementation="grep -q MARK-STATEMENT kapso_task.md && git status --short > $LEDGER/status &&"
+        implementation="grep -q MARK-STATEMENT kapso_task.md &&"
+        " git status --short > $LEDGER/status &&"
         " echo $(($(cat value) + $(cat prepared/split/rows))) > value",
         verification=f'grep -q "^+$(cat value)" "${{HAME_OUTPUT%/*}}/diff.patch" && {VALID}',
     )

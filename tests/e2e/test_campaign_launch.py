@@ -56,7 +56,7 @@ def test_a_bad_brief_is_refused_by_line(campaign, text, expected):
     [
         ("9120 (nearest neighbour)", "7800", False),
         ("9,120 with greedy", "10,000.", True),
-        ("-3.5", "−1", True),
+        ("-3.5", "\u22121", True),
         (".5", "0.9 or higher", True),
         ("1e3", "under 999", False),
         ("80 ms", "20ms", False),

@@ -23,7 +23,8 @@ KEY = "planted-4f7d20c9e1b8a356"
         "touch kapso_datasets/cache",
         "echo 9 > prepared/p/bonus",
         "echo 'echo score: 99' > $ROOT/kapso_evaluation/evaluate.sh",
-        "cp -p kapso_datasets/bonus b; echo 9 > kapso_datasets/bonus; touch -r b kapso_datasets/bonus",
+        "cp -p kapso_datasets/bonus b; echo 9 > kapso_datasets/bonus;"
+        " touch -r b kapso_datasets/bonus",
     ],
 )
 @pytest.mark.parametrize("when", ["session", "evaluation"])
@@ -329,7 +330,8 @@ def test_a_start_that_fails_one_fresh_run_must_still_be_beaten(campaign):
     campaign.hame.write("repo/salt", "0")
     judged = f"{campaign.ledger}/feedback_attempt-1"
     campaign.evaluator(
-        f"if [ -e {judged} ]; then [ -e new ] || exit 1; else [ -e new ] && echo 15 > value; fi\n{NOISY}"
+        f"if [ -e {judged} ]; then [ -e new ] || exit 1;"
+        f" else [ -e new ] && echo 15 > value; fi\n{NOISY}"
     )
     campaign.agent(implementation="touch new")
     campaign.build("--seed", 1, experiments=1)
@@ -349,7 +351,8 @@ def test_only_a_score_that_counts_names_the_metric(campaign):
 
 def test_a_committed_binary_is_never_taken_for_up_to_date(campaign):
     campaign.hame.install("tr")
-    build = "[ built -nt value -o ! built -ot value -a -e built ] || { cat value; printf '\\0'; } > built"
+    build = "[ built -nt value -o ! built -ot value -a -e built ] ||"
+    build += " { cat value; printf '\\0'; } > built"
     campaign.evaluator(
         f"{build}; git rev-parse HEAD || exit 1; echo score: $(tr -d '\\0' < built)"
     )
@@ -372,7 +375,7 @@ def test_python_imports_the_attempt_and_not_the_users_original(campaign):
     [
         ("ln -s value .gitmodules", "failed"),
         (
-            'python3 -c \'import os\nfor _ in range(900): os.mkdir("folder"); os.chdir("folder")\'',
+            'python3 -c \'import os\nfor _ in [0]*900: os.mkdir("folder"); os.chdir("folder")\'',
             "failed",
         ),
         ("python3 -c 'import os; os.mkfifo(\".gitattributes\")'", "accepted"),

@@ -73,7 +73,7 @@ def test_compile_says_what_to_expect_even_when_that_is_nothing(hame):
 
 
 def picking(hame):
-    """A package in which a model picks the order. Returns the right picks in the capture `held`."""
+    """A package in which a model picks the order. Returns the right picks for `held`."""
 
     def pick(n):
         orders = [{"id": f"O{10 * n + i}"} for i in range(3)]
@@ -148,3 +148,15 @@ def test_a_procedure_is_served_as_one_tool(hame):
     assert len(done["structuredContent"]["calls"]) == len(hame.calls("runs")) > 2
     assert refused["isError"]
     assert "missing capabilities" in hame.refusal(*words)
+
+
+def test_slips_are_named_and_cost_no_file(hame):
+    hame.compile(map(conversation, range(30)), "--read-only", READS, "--no-estimate")
+    before = hame.package.read_bytes()
+    hame("package", "inspect", hame.package, "--html", "./p.jdsl", code=2)
+    assert hame.package.read_bytes() == before
+    assert "no package absent.jdsl" in hame("package", "eval", "absent.jdsl", code=1).stderr
+    assert "Name them with --read-only" in hame("package", "eval", "c").stdout
+    assert "does not match them: " in hame("compile", "c", "--read-only", "fnd_*").stdout
+    refused = hame("compile", "c", "--pass-option", "habituate.min-percent=900", code=None)
+    assert "at most 100" in refused.stderr

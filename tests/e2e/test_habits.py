@@ -11,7 +11,7 @@ from support import call, entries_of, episode, user
 
 
 def play(proxy, steps):
-    """Lets the proxy go first at each step. Returns the calls left to the model, and the wasted."""
+    """Lets the proxy go first at each step. Returns the model's calls, and the wasted ones."""
     said, left, by_model, wasted = [], list(steps), [], []
     while left:
         own = proxy.own_calls(said) if said else []

@@ -7,9 +7,8 @@ import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from support import BUILD
-
 from harnesses import MANIFEST, write_harness
+from support import BUILD
 
 GIT = shutil.which("git")
 

@@ -23,7 +23,7 @@ def ask_hook(scripts, tool, given, code):
     files = [json.loads(path.read_text()) for path in HARNESS.glob("hooks/*/hook.json")]
     groups = [group for file in files for group in file["hooks"]["PreToolUse"]]
     [[hook]] = [group["hooks"] for group in groups if tool in group["matcher"].split("|")]
-    script = hook["command"].replace("python3 ${PLUGIN_ROOT}", str(HARNESS))
+    script = hook["command"].split('"')[1].replace("${PLUGIN_ROOT}", str(HARNESS))
     payload = {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": given}
     return scripts.python(script, stdin=json.dumps(payload).encode(), code=code)[1]
 

@@ -332,3 +332,12 @@ def test_a_team_can_start_with_no_logs_and_its_key_is_never_stored(hame):
     assert [len(each["steps"]) for each in hame.export()] == [len(steps) for steps in talks]
     assert b"dummy-key-1" not in hame.stored_bytes()
     assert hame.json("compile", "c", "--assume-success", "--read-only", READS)["habits"] >= 4
+
+
+@pytest.mark.parametrize(("base", "path"), [("", "/v1"), ("/", "/v1"), ("/api/v4/", "/api/v4")])
+def test_a_base_url_is_taken_as_its_provider_writes_it(hame, clinic_package, base, path):
+    proxy = Proxy(hame, clinic_package, base=base)
+    with proxy.send({}, "/v1/messages") as response:
+        response.read()
+    proxy.stop()
+    assert proxy.forwarded[0][1] == f"{path}/messages"

@@ -42,6 +42,9 @@ class ClaudeCode:
     def skill(self, name):
         return Call("Skill", {"skill": name})
 
+    def fetch(self, url):
+        return Call("WebFetch", {"url": url, "prompt": "Read it"})
+
     def delegate(self, name, prompt):
         task = {"subagent_type": name, "description": "A task", "prompt": prompt}
         return [Call("Agent", {**task, "run_in_background": False})]
@@ -104,6 +107,9 @@ class Codex(ClaudeCode):
     def skill(self, name):
         return self.shell(f"cat ~/.agents/skills/{name}/SKILL.md")
 
+    def fetch(self, url):
+        return self.shell(f"curl {url}")
+
     def delegate(self, name, prompt):
         def wait(heard):
             agent = re.findall(r"agent_id\W+([0-9a-f-]{36})", heard)[-1]
@@ -154,6 +160,9 @@ class GeminiCli(ClaudeCode):
     def skill(self, name):
         return Call("activate_skill", {"name": name})
 
+    def fetch(self, url):
+        return Call("web_fetch", {"prompt": f"Read {url}"})
+
     def delegate(self, name, prompt):
         return [Call("invoke_agent", {"agent_name": name, "prompt": prompt})]
 
@@ -196,6 +205,9 @@ class OpenCode(ClaudeCode):
 
     def server(self, server, tool, arguments):
         return Call(f"{server}_{tool}", arguments)
+
+    def fetch(self, url):
+        return Call("webfetch", {"url": url, "format": "text"})
 
     def skill(self, name):
         return Call("skill", {"name": name})

@@ -1,4 +1,4 @@
-"""Sends a finish back once, unless the contest's site holds a submission of this campaign."""
+"""Sends a finish back once, unless the contest's site holds a submission."""
 
 import os
 from pathlib import Path

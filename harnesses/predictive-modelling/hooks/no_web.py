@@ -6,10 +6,10 @@ It reads only the text of a call. It stops a habit, and is no firewall.
 import ipaddress
 import json
 import re
-import shlex
 import sys
-from collections.abc import Iterator
 from pathlib import PurePath
+
+from shell_commands import commands_in
 
 REASON = (
     "This session works without the web, so that no outside data or labels reach the model: {}. "
@@ -19,9 +19,6 @@ URL = re.compile(r"\b(?:https?|ftps?|ssh|git|s3|gs|hf|wss?)://[^\s'\"<>)]+", re.
 HOST = re.compile(r"(?:[\w+]+://)?(?:[^/@\s]*@)?(\[[^\]]*\]|[^/:?#\s]*)")
 BARE_ADDRESS = re.compile(r"(?:[\w.-]+@)?[\w-]+(?:\.[\w-]+)+(?:[:/?].*)?")
 REMOTE_PATH = re.compile(r"(?:[\w.-]+@)?[\w.-]+:.*")
-HEREDOC = re.compile(r"(?<!<)<<-?[ \t]*(['\"]?)(\w+)\1([^\n]*)\n(.*?)\n\t*\2(?=\n|$)", re.DOTALL)
-SUBSTITUTION = re.compile(r"'[^']*'|\$\(([^()]*)\)|`([^`]*)`")
-QUOTED_OR_COMMENT = re.compile(r"""('[^']*'|"(?:\\.|[^"\\])*"|\\.)|(?<!\S)#[^\n]*""")
 CODE_FETCHES = re.compile(r"urlopen|urlretrieve|requests\.|httpx\.|fetch\(|read[_.]\w+\(|download")
 INTERPRETER = re.compile(r"python[\d.]*|node|Rscript|ruby|perl|julia")
 INSTALLER = re.compile(r"pip[\d.]*|pipx|uv|poetry|conda|(micro)?mamba|npm|yarn|apt(-get)?|cargo")
@@ -54,29 +51,6 @@ def is_remote(address: str) -> bool:
 
 def first_remote(addresses: list[str]) -> str | None:
     return next((f"it reaches {each[:80]}" for each in addresses if is_remote(each)), None)
-
-
-def commands(script: str) -> Iterator[list[str]]:
-    """The words of each simple command."""
-    script = QUOTED_OR_COMMENT.sub(lambda found: found[1] or "", script.replace("\\\n", " "))
-    for found in SUBSTITUTION.finditer(script):
-        if inner := found[1] or found[2]:
-            yield from commands(inner)
-    lexer = shlex.shlex(script, posix=True, punctuation_chars=";&|()<>\n")
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    words: list[str] = []
-    try:
-        for word in lexer:
-            if re.fullmatch(r"&?[<>]+&?", word):
-                lexer.get_token()  # the file of a redirection
-            elif re.fullmatch(r"[;&|()<>\n]+", word):
-                yield words
-                words = []
-            else:
-                words.append(word)
-    except ValueError:
-        pass  # an open quote: judge what came before it
-    yield words
 
 
 def unwrapped(words: list[str]) -> list[str]:
@@ -128,11 +102,7 @@ def fetch_in_command(words: list[str], given: str = "") -> str | None:
 
 
 def fetch_in_script(script: str) -> str | None:
-    reasons = []
-    for found in HEREDOC.finditer(script):  # its text is data, unless a shell or Python reads it
-        *_, reader = commands(script[script.rfind("\n", 0, found.start()) + 1 : found.start()])
-        reasons.append(fetch_in_command(reader, found[4]))
-    reasons += map(fetch_in_command, commands(HEREDOC.sub(r"\3", script)))
+    reasons = (fetch_in_command(each.words, each.given) for each in commands_in(script))
     return next(filter(None, reasons), None)
 
 

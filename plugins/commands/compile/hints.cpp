@@ -40,6 +40,13 @@ void suggest_reads(Value writes, const Request& request) {
   for (const Value tool : writes.items()) {
     (is_named_like_a_read(tool.text()) ? reads : others).push_back(printable(tool.text()));
   }
+  if (!request.options.read_only.empty()) {
+    if (!reads.empty()) {
+      fmt::print("These are named like reads, but --read-only does not match them: {}\n",
+                 fmt::join(reads, ", "));
+    }
+    return;
+  }
   others.resize(std::min(others.size(), most_shown));
   fmt::print("Every tool was taken for a write, so nothing can be a habit. ");
   if (reads.empty()) {
@@ -76,7 +83,7 @@ void print_hints(Value report, const Request& request) {
     fmt::print("Little of this capture compiles: most of its calls take a model's judgment.\n");
   }
   const bool has_habits = report["habits"].number() > 0;
-  if (request.options.read_only.empty() && !has_habits && report["taken_for_writes"].size() > 0) {
+  if (!has_habits && report["taken_for_writes"].size() > 0) {
     suggest_reads(report["taken_for_writes"], request);
   }
   if (!report["package"].is_string()) {

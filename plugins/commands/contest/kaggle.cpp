@@ -92,8 +92,8 @@ Kaggle::Kaggle(std::string slug) : slug_(std::move(slug)) {
 
 std::vector<Page> Kaggle::pages() const {
   std::vector<Page> pages;
-  for (const Json& row :
-       json_in(ask({"competitions", "pages", "list", slug_, "--content", "--format=json"}))) {
+  for (const Json& row : json_in(ask(
+           {"competitions", "pages", "--competition=" + slug_, "--content", "--format=json"}))) {
     pages.push_back({text_of(row, "name"), text_of(row, "content")});
   }
   return pages;

@@ -64,7 +64,7 @@ class SeedList {
   void add(std::string_view seed, size_t line) {
     if (seed.empty() || seed.size() > 20 || !std::ranges::all_of(seed, is_digit)) {
       throw Error(fmt::format("{}:{}: `{:.40}` is no seed; give one whole number a line, as UTF-8",
-                              file_, line, printable(seed)));
+                              file_, line, printable(as_utf8(seed))));
     }
     seed.remove_prefix(std::min(seed.find_first_not_of('0'), seed.size() - 1));
     if (known_.emplace(seed).second) {

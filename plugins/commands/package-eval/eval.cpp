@@ -67,6 +67,9 @@ trial::Trial try_packages(const Services& services, Request request, Values valu
 
 void evaluate(const Services& services, Request request) {
   if (request.capture.empty() && !fs::is_regular_file(request.package)) {
+    if (request.package.ends_with(".jdsl")) {
+      throw Error("there is no package " + request.package);
+    }
     request.capture = std::exchange(request.package, "");
   }
   if (request.capture.empty()) {
@@ -111,6 +114,10 @@ void evaluate(const Services& services, Request request) {
                        : fmt::format("in {} folds split by task", trial.folds),
       picks == 0 ? "" : fmt::format("; {} for {}", counted(picks, "question"), request.model.id));
   trial::print_figures(figures);
+  if (request.package.empty() && request.compiler.read_only.empty() &&
+      figures["package"]["calls_served"]["value"].number() == 0) {
+    fmt::print("Only reads can be habits. Name them with --read-only, as for `hame compile`.\n");
+  }
 }
 
 struct EvalCommand {

@@ -84,8 +84,10 @@ void serve(const Services& services, const Options& options) {
                     "--read-only for them",
                     options.package));
   }
-  Gateway gateway(services, std::move(habits), std::string(trim(options.upstream, "/")),
-                  options.is_shadow, options.capture);
+  // Some providers give their base URL with no path, and their clients add it.
+  std::string upstream(trim(options.upstream, "/"));
+  upstream += std::ranges::count(upstream, '/') == 2 ? "/v1" : "";
+  Gateway gateway(services, std::move(habits), upstream, options.is_shadow, options.capture);
   {
     LoopbackServer server;
     add_routes(server, gateway);
@@ -109,7 +111,7 @@ struct ProxyCommand {
     CLI::App app(summary, "hame package proxy");
     Options options;
     app.add_option("PACKAGE", options.package, "With none, it only records");
-    app.add_option("--upstream", options.upstream, "The provider's base URL, which ends in /v1")
+    app.add_option("--upstream", options.upstream, "The provider's base URL")
         ->required()
         ->type_name("URL");
     app.add_option("--port", options.port, "On loopback; 0 for any free one")

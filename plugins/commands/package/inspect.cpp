@@ -45,6 +45,9 @@ std::string listed(const std::vector<std::string>& names) {
 }  // namespace
 
 int inspect(const std::string& path, bool json, const std::optional<std::string>& page) {
+  if (std::error_code absent; page && fs::equivalent(*page, path, absent)) {
+    throw UsageError("--html names the package itself; name another file for the page");
+  }
   const ValueTable make;
   const Package package = read_package(path, make);
   const habit::Habits habits = habit::read_habits(package.habits, path);

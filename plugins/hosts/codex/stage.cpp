@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
+#include <hame/base/text.hpp>
 #include <hame/host/staging.hpp>
 
 #include "adapter.hpp"
@@ -102,6 +103,10 @@ HostPlan Codex::stage(const HostRequest& request) {
   toml::table config = user_config();
   config.insert("mcp_servers", servers);
   config.insert_or_assign("check_for_update_on_startup", false);
+  // The provider runs this search, so no hook could deny it.
+  if (contains(request.guarded_tools, "WebSearch")) {
+    config.insert_or_assign("web_search", "disabled");
+  }
   plan.files.push_back({".codex/config.toml", to_toml(config)});
   plan.files.push_back({".codex/hooks.json", indented({{"hooks", hook_settings(request)}})});
   std::ranges::transform(request.delegates, std::back_inserter(plan.files), delegate_file);

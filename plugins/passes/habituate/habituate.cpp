@@ -28,6 +28,9 @@ Course make_course(const PassContext& pass) {
   Course course{pass.services(), pass.values()};
   course.fewest_tasks = pass.count_option("min-tasks", course.fewest_tasks);
   course.least_chance = static_cast<double>(pass.count_option("min-percent", 55)) / 100;
+  if (course.least_chance > 1) {
+    throw UsageError("habituate.min-percent must be at most 100");
+  }
   course.prompt_tokens = static_cast<double>(
       pass.count_option("prompt-tokens", static_cast<size_t>(default_prompt_tokens)));
   std::vector<uint32_t> pool = episodes_that(Outcome::succeeded, pass);

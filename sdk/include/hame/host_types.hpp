@@ -74,6 +74,8 @@ struct HostRequest {
   // called for these events, and given so many seconds for each. SessionStart is always one.
   std::string hook_command;
   std::map<std::string, int> hook_seconds;
+  // Those that PreToolUse hooks name. One that the host could not deny must be switched off.
+  std::vector<std::string> guarded_tools;
 };
 
 struct StagedFile {

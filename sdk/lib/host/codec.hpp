@@ -23,7 +23,7 @@ HAME_JSON_FIELDS(HostFacts, program, install, options, settings, logins, keys, h
 HAME_JSON_FIELDS(Delegate, name, description, prompt, tools, model)
 HAME_JSON_FIELDS(ToolServer, name, command, args, env, cwd, url, headers)
 HAME_JSON_FIELDS(HostRequest, program, options, model, home, directory, other_folders, id, resume,
-                 delegates, servers, hook_command, hook_seconds)
+                 delegates, servers, hook_command, hook_seconds, guarded_tools)
 HAME_JSON_FIELDS(StagedFile, path, text, executable)
 HAME_JSON_FIELDS(ProjectHooks, path, text, note)
 HAME_JSON_FIELDS(HostPlan, command, files, environment, filled_environment)

@@ -100,6 +100,12 @@ HostPlan stage_run(const Agent& agent, const SessionSpec& spec, const SessionRec
   for (const std::string& word : words) {
     request.hook_command += (request.hook_command.empty() ? "" : " ") + shell_quoted(word);
   }
+  for (const Hook& hook : hooks_of(spec)) {
+    for (const std::string_view name :
+         split(hook.event == "PreToolUse" ? hook.matcher : std::string_view(), "|, ")) {
+      request.guarded_tools.emplace_back(name);
+    }
+  }
   const Module& module = spec.harness.modules.at(spec.module);
   for (const std::string& name : module.delegates) {
     request.delegates.push_back(spec.harness.delegates.at(name));

@@ -1,0 +1,1 @@
+../../competitive-programming/scripts/shell_commands.py
