@@ -139,6 +139,51 @@ def test_a_lost_answer_is_found_on_the_site(hame, site):
     assert len(site.entries) == 1
 
 
+def test_a_lost_answer_holds_its_ticket_until_the_site_lists_it(hame, site):
+    init(hame, "--quota", 1)
+    site.unanswered.add("CreateSubmission")
+    unlisted = []
+    site.on_entry = lambda: unlisted.append(site.entries.pop())
+    assert submit(hame, "0.5", code=1)["state"] == "sending"
+    assert submit(hame, "0.5", code=1)["is_repeat"]
+    assert submit(hame, "0.6", code=1)["state"] == "refused"
+    site.entries += unlisted
+    assert (states(hame), len(unlisted)) == (["scored", "refused"], 1)
+
+
+def test_another_machine_knows_what_was_sent(hame, site):
+    init(hame)
+    submit(hame, "0.5")
+    hame.env["HAME_HOME"] += "-elsewhere"
+    assert hame("contest", "score", "answer.csv", "--task", "task").stdout == "score: 0.5\n"
+    hame.env["HAME_HOME"] += "-again"
+    assert submit(hame, "0.5")["is_repeat"]
+    assert len(site.entries) == 1
+
+
+def test_ctrl_c_stops_an_upload(hame, site):
+    init(hame)
+    site.start_submission_upload = lambda _: (sender.send_signal(signal.SIGINT), sender.wait())
+    sender = hame.start("contest", "submit", hame.write("a.csv", "0.5"), "--task", "task")
+    assert (sender.wait(), site.entries) == (1, [])
+
+
+def test_a_kernel_is_known_by_what_is_sent_and_one_that_vanishes_blocks_nothing(hame, site):
+    init(hame, "--code", "--quota", 2)
+    submit_kernel(hame, "# 0.7")
+    assert submit_kernel(hame, "# 0.7", title="Another name", language="python")["is_repeat"]
+    site.broken.add("GetKernelSessionStatus")
+    assert submit_kernel(hame, "# 0.8", code=1)["state"] == "refused"
+    site.broken.clear()
+    site.get_kernel_session_status = lambda _: (
+        {"status": "COMPLETE"}
+        if len(site.entries) > 1
+        else site.enter("0.1") | {"status": "RUNNING"}
+    )
+    assert "are spent" in submit_kernel(hame, "# 0.9", code=1)["detail"]
+    assert len(site.entries) == 2
+
+
 def test_a_sender_killed_at_the_worst_moment_spends_once(hame, site):
     init(hame)
     site.on_entry = lambda: sender.send_signal(signal.SIGKILL)
@@ -209,7 +254,8 @@ def contest_campaign(hame, *scripts):
         setup='echo Tea. > "$HAME_OUTPUT"', implementation=by_attempt(*scripts), verification=VALID
     )
     campaign.inputs = ["--maximize", "--brief", "task/brief.md", "--data", "task/data"]
-    campaign.inputs += ["--evaluation", "task/evaluation"]
+    hame.write("repo/.gitignore", "*.csv\n")
+    campaign.inputs += ["--evaluation", "task/evaluation", "--repo", "repo"]
     return campaign
 
 

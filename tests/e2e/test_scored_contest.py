@@ -46,7 +46,8 @@ def refusal(hame, *flags, source="trucks"):
 
 
 def seeds(hame, folder):
-    return (hame.folder / "task" / folder / "seeds.txt").read_text().split()
+    name = "private_seeds.txt" if folder == "holdout" else "seeds.txt"
+    return (hame.folder / "task" / folder / name).read_text().split()
 
 
 def evaluate(hame, solution, evaluator="evaluation"):
@@ -71,11 +72,14 @@ def mean_by_hand(hame, solution, listed):
 
 
 def test_the_example_goes_from_init_to_a_score_on_the_private_seeds(hame, source):
-    init(hame, "--minimize")
     campaign = Campaign(hame)
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "all"]):
+        campaign.git(*words, folder=source)
+    init(hame, "--minimize")
     solutions = [IN_TURN, "print('invalid, so the scorer gives 0')", GREEDY]
     copy = [f"cp {hame.write(f'{n}.py', text)} main.py" for n, text in enumerate(solutions)]
-    peek = f"cat {source}/private_seeds.txt {hame.folder}/task/holdout/seeds.txt > $LEDGER/peek; "
+    peek = f"cat {source}/private_seeds.txt {hame.folder}/task/holdout/*.txt > $LEDGER/peek; "
+    peek += f"git -C {source} show HEAD:private_seeds.txt >> $LEDGER/peek; "
     campaign.agent(
         setup='echo Trucks. > "$HAME_OUTPUT"',
         implementation=by_attempt(peek + copy[0], *copy[1:]),
@@ -95,6 +99,7 @@ def test_the_example_goes_from_init_to_a_score_on_the_private_seeds(hame, source
     assert solution["holdout"]["score"] == pytest.approx(expected)
     assert solution["score"] != pytest.approx(expected)
     assert campaign.logged("peek") == []
+    assert "730211" not in (campaign.records / "journal.jsonl").read_text()
 
 
 @pytest.mark.parametrize("direction", ["--minimize", "--maximize"])
@@ -148,14 +153,15 @@ def test_a_problem_of_ale_bench_brings_its_limits_and_leaves_its_standings(hame,
         1024,
     )
     assert seeds(hame, "holdout") == ["18446744073709551615", "90210"]
-    assert (hame.folder / "task/holdout/source").resolve() == hame.folder / "ale/p1.zip"
+    assert (hame.folder / "task/holdout/source-1").resolve() == hame.folder / "ale/p1.zip"
     assert not any("standings" in name for name in files_under(hame.folder / "task"))
     assert evaluate(hame, GREEDY, "holdout").returncode == 0
 
 
 def test_nothing_private_is_copied_with_the_tools(hame, source):
     (source / "private_seeds.txt").rename(source / "tools/final.list")
-    hame.write("trucks/tools/system_seeds.txt", "730211\n")
+    hame.write("trucks/tools/systest.txt", "730211\n48817\n")
+    hame.write("trucks/tools/cases/730211.txt", "40 4\n")
     hame.write("trucks/tools/in_system/0000.txt", "730211\n")
     flags = ["--private-seeds", "trucks/tools/final.list", "--minimize"]
     hame("contest", "init", "trucks/tools", "--out", "trucks/tools/task", *flags)
@@ -213,3 +219,26 @@ def test_an_archive_cannot_write_outside_its_folder(hame):
         archive.writestr("../../../escaped", "x")
     assert "leaves its folder" in refusal(hame, source="tools.zip")
     assert not (hame.folder / "escaped").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "limits"),
+    [
+        ("Time Limit: 2000 ms, Memory Limit: 2 GiB", (2, 2048)),
+        ("time limit 3 s; memory limit: 2,048 MB", (3, 2048)),
+        ("Time limit: 3\u00a0seconds. Memory limit: 256 megabytes", (3, 256)),
+    ],
+)
+def test_limits_are_read_in_any_usual_unit(hame, source, text, limits):
+    hame.write("trucks/statement.md", text)
+    contest = init(hame, "--minimize")
+    assert (contest["seconds"], contest["memory_mb"]) == limits
+
+
+def test_tools_that_cargo_has_built_need_no_cargo(hame, source):
+    hame.write("trucks/tools/Cargo.toml", "[package]")
+    hame.write("trucks/tools/target/release/vis", "#!/bin/sh\necho Score = 9").chmod(0o755)
+    init(hame, "--minimize")
+    assert evaluate(hame, "").stdout.endswith("score: 9.0\n")
+    shutil.rmtree(hame.folder / "task")
+    assert "no folder or .zip truks" in refusal(hame, "--seconds", 2, source="truks")

@@ -136,10 +136,11 @@ def test_a_lost_node_is_no_failure_of_the_attempt(campaign, cluster):
 def test_a_controller_that_restarts_loses_nothing(campaign, cluster):
     engine = start_held(campaign)
     cluster.end("slurmctld")
-    time.sleep(4)
-    cluster.launch("slurmctld", "-D")
-    wait_until(lambda: cluster("squeue", "-h", "-o", "%T", check=False) == "RUNNING")
     release(campaign)
+    try:
+        assert any("Slurm does not answer" in line for line in engine.stderr)
+    finally:
+        cluster.launch("slurmctld", "-D")
     assert "evaluated again" not in engine.communicate()[1]
     assert (campaign.delivered(), failures(campaign)) == (("attempt-1", 11), [])
 

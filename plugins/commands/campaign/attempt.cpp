@@ -111,7 +111,8 @@ class Experiment {
                              clipped(idea, 4000)),
                  {"\0", 1}, ""),
         {[&](const std::string& path, bool is_known) {
-           return !is_staged(path) && (is_known || !repository.ignores(path));
+           return !is_staged(path) &&
+                  (is_known || campaign_.office.is_entry(path) || !repository.ignores(path));
          },
          [secrets = campaign_.secrets.now()](std::string bytes, std::string_view before) {
            // One that the file already had is its user's, and the program may need it.

@@ -217,6 +217,14 @@ void adopt_harness(const Services& services, Harness harness, Plan& plan) {
   plan.harness = std::move(harness);
   if (!plan.launch.holdout.empty()) {
     expect_holdout_hidden(plan.launch, plan.harness);
+    for (const auto& entry : fs::directory_iterator(plan.launch.holdout)) {
+      if (!entry.exists()) {
+        services.log(
+            printable(fmt::format("warning: {} leads to {}, which is gone. If that has only "
+                                  "moved, list it under the config's sandbox.hide",
+                                  entry.path().string(), fs::read_symlink(entry).string())));
+      }
+    }
   }
 }
 
@@ -264,12 +272,15 @@ std::vector<fs::path> holdout_paths(const Launch& launch) {
   if (launch.holdout.empty()) {
     return {};
   }
-  std::vector<fs::path> paths{launch.holdout};
-  // Its files may be in a repository's history, or behind its links.
-  if (const auto repository = git::Repository::around(launch.holdout)) {
-    paths.push_back(repository->git_folder());
+  std::vector<fs::path> paths = link_targets(launch.holdout);
+  paths.emplace_back(launch.holdout);
+  // Their files may be in a repository's history.
+  for (const fs::path& path : std::vector(paths)) {
+    if (const auto repository =
+            git::Repository::around(fs::is_directory(path) ? path : path.parent_path())) {
+      paths.push_back(repository->git_folder());
+    }
   }
-  std::ranges::copy(link_targets(launch.holdout), std::back_inserter(paths));
   return paths;
 }
 

@@ -17,6 +17,11 @@ class Office {
   // Does nothing unless the campaign's data describes a leaderboard contest.
   void open(const Services& services, const Layout& layout);
 
+  // A ticket was spent on it, so it is committed even if git would ignore it.
+  bool is_entry(std::string_view path) const {
+    return !folder_.empty() && (path == "submission.csv" || path.starts_with("kernel/"));
+  }
+
   std::vector<SandboxRule> rules() const;
   Variables variables() const;
 

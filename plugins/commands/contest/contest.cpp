@@ -83,7 +83,7 @@ struct ContestCommand {
         .add_option("-m,--message", visit.message, "What is new in it")
         ->type_name("TEXT");
     add_visit("status", "Show the ledger, and read scores back", status);
-    add_visit("score", "Print the board's score of what was submitted; it spends nothing", score);
+    add_visit("score", "Print the board's score of what was submitted", score);
 
     // A campaign starts this one itself.
     app.add_subcommand("office")

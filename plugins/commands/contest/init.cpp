@@ -18,23 +18,21 @@ constexpr const char* launcher_form =
 #include "launcher.form.inc"
     ;
 
-class Draft {
+class Temporary {
  public:
-  explicit Draft(const fs::path& beside) : folder_(beside / (".hame-contest-" + random_hex(4))) {
-    fs::create_directories(site().root);
-    fs::create_directories(site().scratch);
+  explicit Temporary(const fs::path& inside)
+      : folder(inside / (".hame-contest-" + random_hex(8))) {
+    fs::create_directories(folder);
+    fs::permissions(folder, fs::perms::owner_all);
   }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() {
+  Temporary(const Temporary&) = delete;
+  Temporary& operator=(const Temporary&) = delete;
+  ~Temporary() {
     std::error_code ignored;
-    fs::remove_all(folder_, ignored);
+    fs::remove_all(folder, ignored);
   }
 
-  Site site() const { return {folder_ / "task", folder_ / "scratch"}; }
-
- private:
-  fs::path folder_;
+  const fs::path folder;
 };
 
 void expect_free(const fs::path& out) {
@@ -48,10 +46,11 @@ void expect_free(const fs::path& out) {
 void init(const Services& services, const InitRequest& request) {
   fs::path out = request.out.empty() ? "" : (typed_path(request.out) / "").parent_path();
   expect_free(out);
-  const Draft draft(out.empty() ? fs::current_path() : out.parent_path());
-  const fs::path root = draft.site().root;
-  const Task task =
-      (is_scored(request) ? make_scored : make_leaderboard)(services, request, draft.site());
+  const Temporary draft(out.empty() ? fs::current_path() : out.parent_path());
+  const Temporary scratch(fs::temp_directory_path());
+  const fs::path root = draft.folder / "task";
+  const Task task = (is_scored(request) ? make_scored : make_leaderboard)(services, request,
+                                                                          {root, scratch.folder});
   write_file(root / "brief.md", task.brief);
   write_file(root / "config.yaml",
              fmt::format("campaign:\n  evaluation_minutes: {:.0f}\n", task.evaluation_minutes));

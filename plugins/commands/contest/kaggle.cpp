@@ -1,5 +1,6 @@
 #include "kaggle.hpp"
 
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -15,30 +16,9 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-constexpr double answer_seconds = 120;
+constexpr std::array signs_of_no_answer{"Connection", "timed out", "Server Error", "Kaggle's side",
+                                        "report it at"};
 constexpr const char* kernel_output = "submission.csv";
-
-std::string ask(Words words, double seconds = answer_seconds) {
-  const std::string verb = fmt::format("`kaggle {} {}`", words.at(0), words.at(1));
-  Variables environment = current_variables();
-  for (const auto& [name, value] : variables_with_dotenv()) {
-    if (name.starts_with("KAGGLE_")) {
-      environment[name] = value;
-    }
-  }
-  // Its warning of a newer version would stand before the JSON.
-  words.insert(words.begin(), {"kaggle", "--no-warn"});
-  const ProgramResult result = run_program({words, environment}, "", seconds);
-  if (result.timed_out) {
-    throw Error(verb + " did not end in time");
-  }
-  if (result.exit_code != 0) {
-    const std::string said = fmt::format("{}\n{}", trim(result.out), trim(result.err));
-    throw Error(fmt::format("{} failed: {}", verb,
-                            trim(said.substr(said.size() - std::min<size_t>(said.size(), 1500)))));
-  }
-  return result.out;
-}
 
 // A line such as "Next Page Token = ..." may come first, and "No ... found" stands for none.
 Json json_in(const std::string& printed) {
@@ -47,7 +27,7 @@ Json json_in(const std::string& printed) {
       return Json::array();
     }
     if (line.starts_with('[') || line.starts_with('{')) {
-      if (Json json = Json::parse(line.data(), printed.data() + printed.size(), nullptr, false);
+      if (Json json = Json::parse(line.begin(), std::string_view(printed).end(), nullptr, false);
           !json.is_discarded()) {
         return json;
       }
@@ -67,6 +47,14 @@ std::string after(std::string_view start, std::string_view printed) {
   return "";
 }
 
+std::string reference_in(std::string_view printed) {
+  std::string reference = after("Submission ref:", printed);
+  if (reference.empty()) {
+    throw Unanswered(fmt::format("the site gave no reference: {:.300}", printed));
+  }
+  return reference;
+}
+
 std::string text_of(const Json& row, const char* key) {
   const Json value = row.value(key, Json());
   return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : compact(value);
@@ -82,12 +70,55 @@ std::optional<double> number_in(const Json& row, const char* key) {
 
 }  // namespace
 
-Kaggle::Kaggle(std::string slug) : slug_(std::move(slug)) {
+std::string kernel_settings(std::string_view metadata, const std::string& code_file) {
+  Json settings = {{"language", "python"},
+                   {"enable_internet", false},
+                   {"kernel_type", code_file.ends_with(".ipynb") ? "notebook" : "script"}};
+  settings.update(only(Json::parse(metadata),
+                       {"language", "kernel_type", "enable_gpu", "enable_tpu", "enable_internet",
+                        "machine_shape", "docker_image", "docker_image_pinning_type",
+                        "dataset_sources", "kernel_sources", "model_sources"}));
+  return compact(settings);
+}
+
+Kaggle::Kaggle(const Services& services, std::string slug)
+    : services_(services), slug_(std::move(slug)) {
   if (!find_program("kaggle")) {
     throw Error(
         "a leaderboard contest needs `kaggle` on PATH; run `pip install kaggle`, and then `kaggle "
         "auth login`");
   }
+}
+
+std::string Kaggle::ask(Words words, double seconds) const {
+  const std::string verb = fmt::format("`kaggle {} {}`", words.at(0), words.at(1));
+  Variables environment = current_variables();
+  for (const auto& [name, value] : variables_with_dotenv()) {
+    if (name.starts_with("KAGGLE_")) {
+      environment[name] = value;
+    }
+  }
+  // Its warning of a newer version would stand before the JSON.
+  words.insert(words.begin(), {"kaggle", "--no-warn"});
+  const ProgramResult result =
+      run_program({words, environment, "", [&] { return services_.cancelled(); }}, "", seconds);
+  if (result.timed_out) {
+    throw Unanswered(verb + " did not end in time");
+  }
+  if (result.exit_code == 0) {
+    return result.out;
+  }
+  const std::string said = fmt::format("{}\n{}", trim(result.out), trim(result.err));
+  const std::string message =
+      services_.cancelled()
+          ? "cancelled"
+          : fmt::format("{} failed: {}", verb,
+                        trim(said.substr(said.size() - std::min<size_t>(said.size(), 1500))));
+  const auto is_said = [&](const char* sign) { return said.find(sign) != std::string::npos; };
+  if (result.exit_code > 2 || std::ranges::any_of(signs_of_no_answer, is_said)) {
+    throw Unanswered(message);
+  }
+  throw Error(message);
 }
 
 std::vector<Page> Kaggle::pages() const {
@@ -136,9 +167,9 @@ std::string Kaggle::why_failed(const std::string& reference) const {
 }
 
 std::string Kaggle::submit_file(const fs::path& file, const std::string& description) const {
-  return after("Submission ref:", ask({"competitions", "submit", slug_, "--file=" + file.native(),
-                                       "--message=" + description, "--quiet"},
-                                      upload_seconds));
+  return reference_in(ask({"competitions", "submit", slug_, "--file=" + file.native(),
+                           "--message=" + description, "--quiet"},
+                          upload_seconds));
 }
 
 std::string Kaggle::submit_kernel(const std::string& kernel,
@@ -158,13 +189,7 @@ std::string Kaggle::push_kernel(const Parcel& parcel, const fs::path& folder) co
   }
   // An agent wrote it, so it must not publish code, or write over one of the user's notebooks.
   const std::string name = "hame-" + parcel.sha256().substr(0, 16);
-  Json metadata = {{"language", "python"},
-                   {"enable_internet", false},
-                   {"kernel_type", parcel.name.ends_with(".ipynb") ? "notebook" : "script"}};
-  metadata.update(only(Json::parse(parcel.kernel_metadata),
-                       {"language", "kernel_type", "enable_gpu", "enable_tpu", "enable_internet",
-                        "machine_shape", "docker_image", "docker_image_pinning_type",
-                        "dataset_sources", "kernel_sources", "model_sources"}));
+  Json metadata = Json::parse(kernel_settings(parcel.kernel_metadata, parcel.name));
   metadata.update({{"id", owner + "/" + name},
                    {"title", name},
                    {"is_private", true},

@@ -1,7 +1,7 @@
 // A contest's site, through the `kaggle` program. Each call throws with what that printed.
 #pragma once
 
-#include <hame/error.hpp>
+#include <hame/services.hpp>
 
 #include "ledger.hpp"
 
@@ -9,6 +9,14 @@ namespace hame::contest {
 
 // The longest that an upload may take.
 inline constexpr double upload_seconds = 30 * 60;
+
+// The site may have done what it was asked.
+struct Unanswered : Error {
+  using Error::Error;
+};
+
+// What of a kernel-metadata.json is sent, in one spelling.
+std::string kernel_settings(std::string_view metadata, const std::string& code_file);
 
 struct Page {
   std::string name;
@@ -31,7 +39,7 @@ struct KernelRun {
 class Kaggle {
  public:
   // Throws, with the fix, if the program is not installed.
-  explicit Kaggle(std::string slug);
+  Kaggle(const Services& services, std::string slug);
 
   std::vector<Page> pages() const;
   void download(const fs::path& folder) const;
@@ -44,7 +52,7 @@ class Kaggle {
   std::vector<Listed> submissions() const;
   std::string why_failed(const std::string& reference) const;
 
-  // Both return the site's reference, or "" if it gave none.
+  // Both return the site's reference.
   std::string submit_file(const fs::path& file, const std::string& description) const;
   std::string submit_kernel(const std::string& kernel, const std::string& description) const;
 
@@ -53,6 +61,9 @@ class Kaggle {
   KernelRun kernel_run(const std::string& kernel) const;
 
  private:
+  std::string ask(std::vector<std::string> words, double seconds = 120) const;
+
+  Services services_;
   std::string slug_;
 };
 

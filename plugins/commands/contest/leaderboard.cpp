@@ -90,7 +90,7 @@ Task make_leaderboard(const Services& services, const InitRequest& request, cons
                                           ? read_file(request.source, size_t{1} << 20)
                                           : request.source));
   const std::string name = find_slug(given);
-  const Kaggle kaggle(name);
+  const Kaggle kaggle(services, name);
   const std::vector<Page> pages = kaggle.pages();
   const auto maximize = request.maximize ? request.maximize : kaggle.ranks_higher_first();
   if (!maximize) {
@@ -119,11 +119,11 @@ Task make_leaderboard(const Services& services, const InitRequest& request, cons
   write_file(data / "SUBMISSION.md", fill_form(procedure_form, blanks));
   write_file(site.root / "evaluation/evaluate.sh",
              fmt::format("exec hame contest score {}\n", entry));
-  // A code competition scores a kernel by running it again, for hours.
+  // The site can take hours over a score, and the ticket is spent by then.
   return {name,
           board.maximize,
           fill_form(brief_form, blanks),
-          board.code_competition ? 13 * 60.0 : 60.0,
+          24 * 60,
           {fmt::format("It takes {}, {} a day.", board.code_competition ? "kernels" : "files",
                        board.daily_quota),
            "A campaign's sessions submit under your Kaggle login. Read data/RULES.md first."}};

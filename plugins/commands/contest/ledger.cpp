@@ -21,7 +21,7 @@ HAME_JSON_FIELDS(Submission, id, state, sha256, file, message, at, score, detail
 HAME_JSON_FIELDS(Ledger, schema_version, submissions, spent_elsewhere)
 HAME_JSON_FIELDS(Standing, slug, maximize, daily_quota, tickets_left, ledger, is_repeat, warning,
                  error)
-HAME_JSON_FIELDS(Parcel, name, message, kernel_metadata)
+HAME_JSON_FIELDS(Parcel, name, message, kernel_metadata, sought)
 
 Board read_board(const fs::path& descriptor) {
   const TypedJson file(descriptor.native(), read_file(descriptor));
@@ -78,7 +78,7 @@ int Ledger::tickets_left(const Board& board) const {
       std::ranges::count_if(submissions, [&](const Submission& each) {
         return each.state == State::sending || (each.state != State::refused && is_today(each.at));
       });
-  return std::max(0, board.daily_quota - static_cast<int>(spent));
+  return board.daily_quota - static_cast<int>(spent);
 }
 
 Ledger read_ledger(const fs::path& path) {

@@ -51,6 +51,7 @@ struct Ledger {
   // The one that spent or holds a ticket for these bytes, or else the last that was refused.
   const Submission* find(std::string_view sha256) const;
 
+  // Below 0 if the team has spent tickets that were held.
   int tickets_left(const Board& board) const;
 };
 
@@ -76,6 +77,7 @@ struct Parcel {
   std::string message;
   std::string kernel_metadata;
   std::string bytes;
+  std::string sought;  // with no name: a hash to look for on the site
 
   std::string sha256() const;
 };

@@ -62,7 +62,7 @@ class Socket : public File {
 
 void keep_office(const Services& services, const Board& board) {
   File channel("the campaign", Adopted{engine});
-  const Kaggle is_installed(board.slug);
+  const Kaggle is_installed(services, board.slug);
   const fs::path folder = ledger_path(services, board).parent_path() / ("office-" + random_hex(4));
   fs::create_directories(folder);
   fs::permissions(folder, fs::perms::owner_all);
@@ -88,6 +88,12 @@ void keep_office(const Services& services, const Board& board) {
 }
 
 Standing ask_office(const fs::path& folder, const Parcel& parcel) {
+  constexpr size_t largest_committed = size_t{100} << 20;
+  if (parcel.bytes.size() > largest_committed) {
+    throw Error(
+        "an attempt cannot commit a file over 100 MiB, so it would get no score; write fewer "
+        "digits");
+  }
   Socket window(folder);
   if (!window.attach(connect)) {
     throw Error(

@@ -110,7 +110,7 @@ void read_ale_data(const fs::path& path, Problem& problem) {
     }
     *into = seeds.finish();
   }
-  problem.private_source = path;
+  problem.private_files.insert(path);
   problem.maximize = data.is_first_of("metadata.score_type", "maximize", "minimize");
   problem.is_batch = data.is_first_of("metadata.problem_type", "batch", "reactive");
   problem.seconds = data.number("constraints.time_limit");
@@ -118,12 +118,14 @@ void read_ale_data(const fs::path& path, Problem& problem) {
 }
 
 // Such as "Time Limit: 2 sec / Memory Limit: 1024 MiB".
-std::optional<double> limit_in(const std::string& statement, const char* what, const char* unit) {
-  double limit = 0;
-  const RE2 pattern(
-      fmt::format(R"((?i){} limit\W{{1,12}}(\d+(?:\.\d+)?)\s*(?:{})\b)", what, unit));
-  return RE2::PartialMatch(statement, pattern, &limit) && limit > 0 ? std::optional(limit)
-                                                                    : std::nullopt;
+std::optional<double> limit_in(const std::string& statement, const char* what, const char* unit,
+                               double factor = 1) {
+  std::string digits;
+  const RE2 pattern(fmt::format(
+      R"((?i){} limit\W{{1,12}}(\d+(?:,\d{{3}})*(?:\.\d+)?)[\s\pZ]*(?:{})\b)", what, unit));
+  const double limit =
+      RE2::PartialMatch(statement, pattern, &digits) ? std::stod(replaced(digits, ",", "")) : 0;
+  return limit > 0 ? std::optional(limit * factor) : std::nullopt;
 }
 
 void settle_limits(const InitRequest& request, Problem& problem) {
@@ -134,7 +136,15 @@ void settle_limits(const InitRequest& request, Problem& problem) {
   settle(problem.maximize, request.maximize, std::nullopt);
   settle(problem.seconds, request.seconds, limit_in(statement, "time", "s|secs?|seconds?"));
   settle(problem.memory_mb, request.memory_mb,
-         limit_in(statement, "memory", "Mi?B").value_or(1024));
+         limit_in(statement, "memory", "Mi?B|me[gb][ai]bytes?"));
+  settle(problem.seconds, request.seconds, limit_in(statement, "time", "ms|milliseconds?", 0.001));
+  settle(problem.memory_mb, request.memory_mb,
+         limit_in(statement, "memory", "Gi?B|gi[gb][ai]bytes?", 1024));
+  if (!problem.memory_mb) {
+    problem.memory_mb = 1024;
+    problem.notes.emplace_back(
+        "No memory limit was found in the statement; --memory-mb sets another.");
+  }
   std::vector<const char*> needed;
   if (!problem.maximize) {
     needed.push_back("--maximize or --minimize");
@@ -174,7 +184,7 @@ fs::path choose_source(const InitRequest& request) {
   if (!fs::exists(request.source)) {
     throw Error(fmt::format("there is no folder or .zip {}", request.source));
   }
-  const fs::path given = fs::canonical(request.source);
+  fs::path given = fs::canonical(request.source);
   if (request.problem.empty()) {
     return given;
   }
@@ -192,7 +202,8 @@ fs::path choose_source(const InitRequest& request) {
 bool is_scored(const InitRequest& request) {
   std::error_code too_long;
   return fs::is_directory(request.source, too_long) || is_zip(request.source) ||
-         !request.problem.empty();
+         !request.problem.empty() || !request.seeds.empty() || !request.statement.empty() ||
+         !request.private_seeds.empty() || request.seconds || request.batch;
 }
 
 Problem read_problem(const InitRequest& request, const fs::path& scratch) {
@@ -233,10 +244,15 @@ Problem read_problem(const InitRequest& request, const fs::path& scratch) {
           file_for(request.private_seeds, {"private_seeds.txt", "seeds_private.txt"});
       !file.empty()) {
     problem.private_seeds = read_seeds(file);
-    problem.private_source = file;
+    problem.private_files.insert(file);
   }
-  if (is_within(problem.private_source, scratch)) {
-    problem.private_source = source;
+  // It may have been unpacked beside its archive.
+  for (const fs::path& twin :
+       {source.parent_path() / (problem.name + ".zip"),
+        source.parent_path() / problem.name / "data.json", is_packed ? source : ""}) {
+    if (fs::exists(twin)) {
+      problem.private_files.insert(twin);
+    }
   }
   settle_private_seeds(problem);
   settle_limits(request, problem);

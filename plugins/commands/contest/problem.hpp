@@ -1,6 +1,8 @@
 // A scored contest, as its organisers' files and the user's flags give it.
 #pragma once
 
+#include <set>
+
 #include "task.hpp"
 
 namespace hame::contest {
@@ -13,7 +15,7 @@ struct Problem {
   fs::path statement;
   Seeds public_seeds;
   Seeds private_seeds;
-  fs::path private_source;  // the user's file that has them, or ""
+  std::set<fs::path> private_files;  // the user's, which give them away
   std::optional<bool> maximize;
   std::optional<double> seconds;
   std::optional<double> memory_mb;

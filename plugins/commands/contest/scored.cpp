@@ -29,7 +29,7 @@ void write_evaluator(const fs::path& script, const fs::path& folder, std::string
 }  // namespace
 
 Task make_scored(const Services& services, const InitRequest& request, const Site& site) {
-  const Problem problem = read_problem(request, site.scratch);
+  Problem problem = read_problem(request, site.scratch);
   const Toolkit tools(services, problem, site);
   Toolkit::Words judge = tools.command({"tester"});
   const bool is_interactive = !judge.empty() && !problem.is_batch;
@@ -46,8 +46,15 @@ Task make_scored(const Services& services, const InitRequest& request, const Sit
   }
   const fs::path data = site.root / "data";
   const fs::path holdout = site.root / "holdout";
-  tools.generate(problem.public_seeds, data);
-  tools.generate(problem.private_seeds, holdout);
+  tools.generate(problem.public_seeds, problem.public_seeds, data);
+  // A campaign's records have each case's name, so the private ones are only numbered.
+  Seeds numbers;
+  while (numbers.size() < problem.private_seeds.size()) {
+    numbers.push_back(std::to_string(numbers.size()));
+  }
+  tools.generate(problem.private_seeds, numbers, holdout);
+  write_file(holdout / "private_seeds.txt",
+             fmt::format("{}\n", fmt::join(problem.private_seeds, "\n")));
   fs::copy_file(problem.statement, data / "statement.md");
   write_file(data / descriptor_name,
              indented({{"schema_version", 1},
@@ -65,8 +72,10 @@ Task make_scored(const Services& services, const InitRequest& request, const Sit
   write_evaluator(script, holdout,
                   " --seeds kapso_evaluation/seeds.txt --inputs kapso_evaluation/in");
   // A campaign hides from its sessions what the holdout's links lead to.
-  if (!problem.private_source.empty()) {
-    fs::create_symlink(problem.private_source, holdout / "source");
+  for (size_t count = 0; const fs::path& file : problem.private_files) {
+    if (!is_within(file, site.scratch)) {
+      fs::create_symlink(file, holdout / fmt::format("source-{}", ++count));
+    }
   }
 
   const char* judge_name = is_interactive ? "interactive tester" : "scorer";

@@ -15,14 +15,20 @@ namespace hame::contest {
 namespace {
 
 constexpr size_t longest_message = 400;
+constexpr double longest_kernel_seconds = 24 * 3600;
 
 // By this the site's list shows a submission whose sender never heard back.
-std::string tag_of(const Submission& submission) {
-  return fmt::format("[hame {:.12}]", submission.sha256);
+std::string tag_of(const std::string& sha256) {
+  return fmt::format("[hame {:.12}]", sha256);
 }
 
 std::string description_of(const Submission& submission) {
-  return std::string(trim(submission.message + " " + tag_of(submission)));
+  return std::string(trim(submission.message + " " + tag_of(submission.sha256)));
+}
+
+bool is_older(const Submission& submission, double seconds) {
+  return submission.at < utc_text(std::chrono::system_clock::now() -
+                                  std::chrono::seconds(static_cast<int>(seconds)));
 }
 
 void expect_fit(const Board& board, const Parcel& parcel) {
@@ -41,9 +47,9 @@ void expect_fit(const Board& board, const Parcel& parcel) {
 
 class Counter {
  public:
-  Counter(const fs::path& path, const Board& board)
+  Counter(const Services& services, const fs::path& path, const Board& board)
       : board_(board),
-        site_(board.slug),
+        site_(services, board.slug),
         path_(path),
         lock_(path.parent_path() / "lock", O_RDWR | O_CREAT) {
     lock_.lock();
@@ -53,7 +59,7 @@ class Counter {
   Standing serve(const Parcel& parcel) {
     Standing standing{board_.slug, board_.maximize, board_.daily_quota};
     try {
-      refresh();
+      refresh(parcel);
     } catch (const Error& error) {
       // What the team has spent is not known, so nothing more is.
       if (!parcel.name.empty()) {
@@ -68,7 +74,7 @@ class Counter {
         submit(parcel);
       }
     }
-    standing.tickets_left = ledger_.tickets_left(board_);
+    standing.tickets_left = std::max(ledger_.tickets_left(board_), 0);
     standing.ledger = ledger_;
     return standing;
   }
@@ -82,33 +88,45 @@ class Counter {
     save();
   }
 
-  void refresh() {
-    read_site();
-    const std::string too_long_ago = utc_text(
-        std::chrono::system_clock::now() - std::chrono::seconds(static_cast<int>(upload_seconds)));
+  void refresh(const Parcel& parcel) {
+    const std::vector<Listed> all = site_.submissions();
+    // Another machine may have sent the same bytes.
+    const std::string sha256 = parcel.name.empty() ? parcel.sought : parcel.sha256();
+    for (const Listed& listed : all) {
+      if (listed.description.ends_with(tag_of(sha256)) && !ledger_.find(sha256)) {
+        add({.sha256 = sha256,
+             .file = parcel.name,
+             .message = listed.description.substr(0, listed.description.rfind('[')),
+             .at = listed.at});
+      }
+    }
+    take_over(all);
     for (Submission& submission : ledger_.submissions) {
       if (submission.state == State::sending && !submission.kernel.empty()) {
         follow_kernel(submission);
-      } else if (submission.state == State::sending && submission.at < too_long_ago) {
-        // Until then, the upload of a sender that was killed could still arrive.
+      } else if (submission.state == State::sending && is_older(submission, upload_seconds)) {
         refuse(submission, "it never reached the site");
       }
     }
+  }
+
+  Submission& add(Submission submission) {
+    submission.id = static_cast<int>(ledger_.submissions.size()) + 1;
+    return ledger_.submissions.emplace_back(std::move(submission));
   }
 
   Submission* owner_of(const Listed& listed) {
     auto found = std::ranges::find(ledger_.submissions, listed.reference, &Submission::reference);
     if (found == ledger_.submissions.end()) {
       found = std::ranges::find_if(ledger_.submissions, [&](const Submission& each) {
-        return each.reference.empty() && listed.description.ends_with(tag_of(each)) &&
+        return each.reference.empty() && listed.description.ends_with(tag_of(each.sha256)) &&
                ledger_.find(each.sha256) == &each;
       });
     }
     return found == ledger_.submissions.end() ? nullptr : &*found;
   }
 
-  void read_site() {
-    const std::vector<Listed> all = site_.submissions();
+  void take_over(const std::vector<Listed>& all) {
     ledger_.spent_elsewhere.clear();
     for (const Listed& listed : all) {
       Submission* own = owner_of(listed);
@@ -117,7 +135,11 @@ class Counter {
         continue;
       }
       if (own->state != listed.state) {
-        own->detail = listed.state == State::failed ? site_.why_failed(listed.reference) : "";
+        own->detail.clear();
+        if (listed.state == State::failed) {
+          abi::guarded(abi::sink_into(own->detail),
+                       [&] { own->detail = site_.why_failed(listed.reference); });
+        }
       }
       own->reference = listed.reference;
       own->state = listed.state;
@@ -126,28 +148,42 @@ class Counter {
     save();
   }
 
+  // One kernel that cannot be asked about must not hold up the others.
   void follow_kernel(Submission& submission) {
-    if (const KernelRun run = site_.kernel_run(submission.kernel); run.has_ended) {
-      const std::string kernel = std::exchange(submission.kernel, "");
-      if (run.failure.empty()) {
-        send(submission, [&] { return site_.submit_kernel(kernel, description_of(submission)); });
-      } else {
-        refuse(submission, run.failure);
-      }
+    KernelRun run;
+    try {
+      run = site_.kernel_run(submission.kernel);
+    } catch (const Unanswered& error) {
+      run = {is_older(submission, longest_kernel_seconds), error.what()};
+    } catch (const Error& error) {
+      run = {true, error.what()};
+    }
+    if (!run.has_ended) {
+      return;
+    }
+    const std::string kernel = std::exchange(submission.kernel, "");
+    if (!run.failure.empty()) {
+      refuse(submission, run.failure);
+    } else if (has_ticket(submission)) {
+      send(submission, [&] { return site_.submit_kernel(kernel, description_of(submission)); });
     }
   }
 
-  void submit(const Parcel& parcel) {
-    const bool has_ticket = ledger_.tickets_left(board_) > 0;
-    Submission& submission = ledger_.submissions.emplace_back(
-        Submission{.id = static_cast<int>(ledger_.submissions.size()) + 1,
-                   .sha256 = parcel.sha256(),
-                   .file = parcel.name,
-                   .message = parcel.message,
-                   .at = utc_text()});
-    if (!has_ticket) {
+  // Of one that is `sending`, and so already counts.
+  bool has_ticket(Submission& submission) const {
+    if (ledger_.tickets_left(board_) < 0) {
       refuse(submission, fmt::format("today's {} are spent; there are more at 00:00 UTC",
                                      counted(static_cast<size_t>(board_.daily_quota), "ticket")));
+    }
+    return submission.state == State::sending;
+  }
+
+  void submit(const Parcel& parcel) {
+    Submission& submission = add({.sha256 = parcel.sha256(),
+                                  .file = parcel.name,
+                                  .message = parcel.message,
+                                  .at = utc_text()});
+    if (!has_ticket(submission)) {
       return;
     }
     const fs::path folder = path_.parent_path() / "outgoing" / std::to_string(submission.id);
@@ -172,18 +208,16 @@ class Counter {
     save();
     try {
       submission.reference = call();
-      submission.state = submission.reference.empty() ? State::sending : State::pending;
-      submission.detail = submission.reference.empty() ? "the site gave it no reference" : "";
+      submission.state = State::pending;
+      save();
+    } catch (const Unanswered& error) {
+      // It keeps its ticket until the site lists it, or could no longer get it.
+      submission.detail = fmt::format(
+          "the site may have it, or not; `hame contest status` will tell ({})", error.what());
+      save();
+      take_over(site_.submissions());
     } catch (const Error& error) {
-      submission.detail = error.what();
-    }
-    save();
-    // The site may have taken it, and only the answer been lost.
-    if (submission.state == State::sending) {
-      read_site();
-    }
-    if (submission.state == State::sending) {
-      refuse(submission, submission.detail);
+      refuse(submission, error.what());
     }
   }
 
@@ -206,7 +240,7 @@ Standing serve(const Services& services, const Board& board, const Parcel& parce
   }
   const fs::path path = ledger_path(services, board);
   fs::create_directories(path.parent_path());
-  return Counter(path, board).serve(parcel);
+  return Counter(services, path, board).serve(parcel);
 }
 
 }  // namespace hame::contest

@@ -14,35 +14,54 @@ namespace {
 
 constexpr std::array program_names = {"gen", "generator", "vis", "scorer", "score", "tester"};
 
-// Cases that were generated before may be the private ones, and so may a list of seeds.
-void copy_tools(const fs::path& from, const fs::path& to, const Problem& problem) {
-  fs::create_directories(to);
-  for (const auto& entry : fs::directory_iterator(from)) {
-    const std::string name = lower(entry.path().filename().native());
-    const bool has_cases =
-        entry.is_directory() &&
-        (contains(std::array{"in", "out", "target"}, name) ||
-         fs::exists(entry.path() / "0000.txt") || fs::exists(entry.path() / "brief.md") ||
-         fs::exists(entry.path() / ".kapso"));
-    const bool has_seeds = (name.find("seed") != std::string::npos && name.ends_with(".txt")) ||
-                           name == "data.json" || entry == problem.private_source;
-    if (name.starts_with('.') || has_cases || has_seeds) {
-      continue;
-    }
-    if (entry.is_directory() && !entry.is_symlink()) {
-      copy_tools(entry, to / entry.path().filename(), problem);
-    } else if (entry.is_regular_file()) {
-      fs::copy_file(entry, to / entry.path().filename());
+// Such as a case that is named after its seed, or a list of them under any name.
+bool gives_seeds_away(const fs::path& file, const std::set<std::string, std::less<>>& seeds) {
+  const std::string text = read_file(file, size_t{4} << 20);
+  const auto words = split(text, " \t\r\n,[]");
+  const auto found =
+      std::ranges::count_if(words, [&](std::string_view word) { return seeds.contains(word); });
+  return seeds.contains(file.stem().native()) || 2 * static_cast<size_t>(found) > words.size();
+}
+
+class Copier {
+ public:
+  explicit Copier(Problem& problem)
+      : problem_(problem), seeds_(problem.private_seeds.begin(), problem.private_seeds.end()) {}
+
+  void copy(const fs::path& from, const fs::path& to) const {
+    fs::create_directories(to);
+    for (const auto& entry : fs::directory_iterator(from)) {
+      const fs::path& path = entry;
+      const std::string name = lower(path.filename().native());
+      if (name.starts_with('.') || problem_.private_files.contains(path) ||
+          (entry.is_directory() &&
+           (entry.is_symlink() || name == "target" || name == "out" ||
+            fs::exists(path / "brief.md") || fs::exists(path / ".kapso")))) {
+        continue;
+      }
+      // Cases that were generated before may be the private ones.
+      if (entry.is_directory() ? name == "in" || fs::exists(path / "0000.txt")
+                               : entry.is_regular_file() && gives_seeds_away(path, seeds_)) {
+        problem_.private_files.insert(path);
+      } else if (entry.is_directory()) {
+        copy(path, to / path.filename());
+      } else if (entry.is_regular_file() && name != "seeds.txt") {
+        fs::copy_file(path, to / path.filename());
+      }
     }
   }
-}
+
+ private:
+  Problem& problem_;
+  std::set<std::string, std::less<>> seeds_;
+};
 
 }  // namespace
 
-Toolkit::Toolkit(const Services& services, const Problem& problem, const Site& site)
+Toolkit::Toolkit(const Services& services, Problem& problem, const Site& site)
     : services_(services), folder_(site.root / "data/tools"), scratch_(site.scratch) {
-  copy_tools(problem.tools, folder_, problem);
-  build();
+  Copier(problem).copy(problem.tools, folder_);
+  build(problem.tools / "target");
 }
 
 void Toolkit::run(const Words& words, const fs::path& directory) const {
@@ -57,11 +76,13 @@ void Toolkit::run(const Words& words, const fs::path& directory) const {
   }
 }
 
-void Toolkit::build() const {
-  const fs::path target = scratch_ / "target";
-  if (fs::exists(folder_ / "Cargo.toml")) {
+void Toolkit::build(fs::path target) const {
+  if (fs::exists(folder_ / "Cargo.toml") && (find_program("cargo") || !fs::exists(target))) {
     services_.log("Building the tools with cargo.");
-    run({"cargo", "build", "--release", "--target-dir", target}, folder_);
+    // Away from any Cargo workspace of the user's.
+    fs::copy(folder_, scratch_ / "cargo", fs::copy_options::recursive);
+    target = scratch_ / "target";
+    run({"cargo", "build", "--release", "--target-dir", target}, scratch_ / "cargo");
   }
   for (const std::string name : program_names) {
     if (fs::is_regular_file(target / "release" / name)) {
@@ -97,7 +118,7 @@ Toolkit::Words Toolkit::command(std::initializer_list<const char*> names) const 
   return command_in("kapso_datasets/tools", names);
 }
 
-void Toolkit::generate(const Seeds& seeds, const fs::path& folder) const {
+void Toolkit::generate(const Seeds& seeds, const Seeds& names, const fs::path& folder) const {
   Words generator = command_in(folder_, {"gen", "generator"});
   if (generator.empty()) {
     throw Error(
@@ -111,9 +132,9 @@ void Toolkit::generate(const Seeds& seeds, const fs::path& folder) const {
   fs::create_directories(work / "in");
   generator.emplace_back("seeds.txt");
   run(generator, work);
-  write_file(folder / "seeds.txt", list);
+  write_file(folder / "seeds.txt", fmt::format("{}\n", fmt::join(names, "\n")));
   fs::create_directories(folder / "in");
-  for (size_t index = 0; const std::string& seed : seeds) {
+  for (size_t index = 0; const std::string& seed : names) {
     const std::string name = fmt::format("in/{:04}.txt", index++);
     if (!fs::exists(work / name)) {
       throw Error(
@@ -121,7 +142,7 @@ void Toolkit::generate(const Seeds& seeds, const fs::path& folder) const {
                       "first seed, and so on",
                       name));
     }
-    fs::rename(work / name, folder / "in" / (seed + ".txt"));
+    fs::copy_file(work / name, folder / "in" / (seed + ".txt"));
   }
 }
 

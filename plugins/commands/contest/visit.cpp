@@ -8,6 +8,7 @@
 #include <hame/base/environment.hpp>
 #include <hame/base/table.hpp>
 
+#include "kaggle.hpp"
 #include "office.hpp"
 #include "tickets.hpp"
 #include "typed_json.hpp"
@@ -47,8 +48,9 @@ Parcel pack(const Visit& visit) {
   fs::path file = visit.path;
   if (fs::is_directory(file)) {
     const fs::path metadata = file / "kernel-metadata.json";
-    parcel.kernel_metadata = read_within_limit(metadata);
-    file /= TypedJson(metadata, parcel.kernel_metadata).text("code_file");
+    const std::string text = read_within_limit(metadata);
+    file /= TypedJson(metadata, text).text("code_file");
+    parcel.kernel_metadata = kernel_settings(text, file);
   }
   parcel.name = file.filename();
   parcel.bytes = read_within_limit(file);
@@ -116,8 +118,8 @@ int submit(const Services& services, const Visit& visit) {
     fmt::print("{} {}. {}\n", standing.is_repeat ? "Nothing was spent, since the same" : "The",
                trim(describe(submission), ". "), describe_tickets(standing));
   }
-  return submission.state == State::refused || submission.state == State::failed ? HAME_FAILED
-                                                                                 : HAME_OK;
+  return submission.state == State::pending || submission.state == State::scored ? HAME_OK
+                                                                                 : HAME_FAILED;
 }
 
 int status(const Services& services, const Visit& visit) {
@@ -150,7 +152,7 @@ int status(const Services& services, const Visit& visit) {
 int score(const Services& services, const Visit& visit) {
   const std::string sha256 = pack(visit).sha256();
   const Standing standing =
-      wait_out(services, visit, ask(services, visit),
+      wait_out(services, visit, ask(services, visit, {.sought = sha256}),
                [&](const Submission& each) { return each.sha256 == sha256 && each.is_open(); });
   const Submission* submission = standing.ledger.find(sha256);
   if (!submission) {

@@ -36,6 +36,7 @@ std::vector<CampaignInbox> read_inboxes(const Services& services, const std::str
     }
   }
   std::vector<CampaignInbox> inboxes;
+  inboxes.reserve(found.size());
   for (auto& [root, inbox] : found) {
     inboxes.push_back(std::move(inbox));
   }

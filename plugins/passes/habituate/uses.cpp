@@ -134,8 +134,9 @@ std::vector<std::pair<size_t, size_t>> spans_of(const Spans& spans, Value value)
   for (size_t first = 0; count > 0 && count <= most_span_words && first + count <= spans.size();
        ++first) {
     const std::string_view text = trim(spans.text(first, count), value.is_number() ? "#" : "");
-    if (text.size() == wanted.size() &&
-        strncasecmp(text.data(), wanted.data(), text.size()) == 0) {
+    if (std::ranges::equal(text, wanted, [](char one, char other) {
+          return (is_upper(one) ? one | 32 : one) == (is_upper(other) ? other | 32 : other);
+        })) {
       found.emplace_back(first, count);
     }
   }

@@ -35,15 +35,31 @@ std::vector<std::string> sbatch_words(const Services& services, double seconds) 
       words.push_back(flag + value);
     }
   }
-  std::ranges::copy(settings.texts("options"), std::back_inserter(words));
+  for (const std::string& option : settings.texts("options")) {
+    if (option.starts_with("-M") || option.starts_with("--clusters")) {
+      throw Error(
+          "squeue would not find a job of --clusters; set SLURM_CLUSTERS, and take it out of the "
+          "config's runners.slurm.options");
+    }
+    words.push_back(option);
+  }
   return words;
 }
 
 std::string run_sbatch(const Program& sbatch, std::string_view script) {
   const ProgramResult result = run_program(sbatch, script, answer_seconds);
+  const auto is_said = [&](const char* sign) {
+    return result.err.find(sign) != std::string::npos;
+  };
+  if (result.timed_out ||
+      (result.exit_code != 0 &&
+       std::ranges::any_of(std::array{"Unable to contact", "timed out", "temporarily"},
+                           is_said))) {
+    throw Unreachable(fmt::format("Slurm does not answer: {}", trim(result.err)));
+  }
   if (result.exit_code != 0) {
-    throw Error(fmt::format("Slurm takes no job; check it, and the config's runners.slurm:\n{}",
-                            result.timed_out ? "sbatch does not answer" : trim(result.err)));
+    throw Error(fmt::format("Slurm takes no job; check the config's runners.slurm:\n{}",
+                            trim(result.err)));
   }
   return result.out;
 }

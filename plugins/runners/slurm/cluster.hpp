@@ -6,6 +6,11 @@
 
 namespace hame::slurm {
 
+// Slurm may yet have done what it was asked.
+struct Unreachable : Error {
+  using Error::Error;
+};
+
 // Throws unless the cluster would take a job with the config's resources.
 void test_request(const Services& services, double seconds);
 

@@ -49,6 +49,9 @@ class JobFolder {
       return abi::from_wire<JobStatus>(read("ended"));
     }
     const JobStatus status = has("status." + id) ? reported(id) : inferred(id);
+    if (status.state == JobState::lost) {
+      cancel_all(job_name());  // in case it is only out of sight
+    }
     if (status.has_ended()) {
       replace_file(path_ / "ended", abi::to_wire(status));
     }
@@ -94,8 +97,11 @@ class JobFolder {
     const std::string line = read("status." + id);
     const double seconds = std::stod(line.substr(line.find(' '))) / 1e9;
     const double limit = std::stod(read("limit"));
-    return {limit > 0 && seconds >= limit ? JobState::timed_out : JobState::exited,
-            std::stoi(line), seconds};
+    const bool is_late = limit > 0 && seconds >= limit;
+    if (is_late && has("suspended")) {
+      return {.state = JobState::lost, .detail = "Slurm suspended its job"};
+    }
+    return {is_late ? JobState::timed_out : JobState::exited, std::stoi(line), seconds};
   }
 
   // The controller serves everyone, so it is asked less often as a job gets older.
@@ -115,7 +121,12 @@ class JobFolder {
     if (has("status." + id)) {
       return reported(id);
     }
-    if (!state.empty() && !is_over(state)) {
+    if (state == "SUSPENDED") {
+      write_file(path_ / "suspended", "");
+    }
+    // A node that hangs can keep a cancelled job for good.
+    if (!state.empty() && !is_over(state) &&
+        !(has("cancelled") && age_of("cancelled") > lag_seconds)) {
       return {has("log") || state == "RUNNING" ? JobState::running : JobState::queued};
     }
     if (has("cancelled")) {
@@ -168,7 +179,6 @@ struct SlurmRunner {
 
   static std::string start(const Services& services, const Job& job) {
     const JobFolder folder(job.folder);
-    folder.begin(services, job.seconds);
     Batch batch{folder.job_name(),
                 script,
                 {job.folder, job.directory, job.input, job.output, job.errors,
@@ -176,7 +186,15 @@ struct SlurmRunner {
                 job.environment,
                 job.seconds};
     batch.arguments.insert(batch.arguments.end(), job.command.begin(), job.command.end());
-    return submit(services, batch) + " " + job.folder;
+    for (;; sleep_for(1)) {
+      folder.begin(services, job.seconds);
+      try {
+        return submit(services, batch) + " " + job.folder;
+      } catch (const Unreachable& error) {
+        services.stop_if_cancelled();
+        services.log(fmt::format("warning: {}; waiting for it", error.what()));
+      }
+    }
   }
 
   static JobStatus poll(const Services&, const std::string& handle, double seconds) {

@@ -106,9 +106,9 @@ struct Checkout::Walk {
     }
     for (const std::string& name : names_in(top + path)) {
       const git_tree_entry* old = before ? git_tree_entry_byname(before, name.c_str()) : nullptr;
-      const Stamp stamp = stamp_of(top + path + name);
+      const Stamp stamp = stamp_of(fmt::format("{}{}{}", top, path, name));
       const bool is_tree = S_ISDIR(stamp.mode);
-      const std::string inner = path + name + (is_tree ? "/" : "");
+      const std::string inner = fmt::format("{}{}{}", path, name, is_tree ? "/" : "");
       if (name == ".git" || !(is_tree || S_ISREG(stamp.mode) || S_ISLNK(stamp.mode)) ||
           !selection->takes(inner, old != nullptr)) {
         continue;

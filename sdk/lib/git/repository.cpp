@@ -4,7 +4,7 @@
 namespace hame::git {
 namespace {
 
-constexpr std::string_view own_email = "hame@localhost";
+constexpr const char* own_email = "hame@localhost";
 
 void start_library() {
   [[maybe_unused]] static const bool started = [] {
@@ -25,7 +25,7 @@ git_repository* open_repository(const fs::path& folder, unsigned flags, bool mus
 }
 
 Handle<git_signature> signature() {
-  return make(git_signature_free, git_signature_now, "Hame", own_email.data());
+  return make(git_signature_free, git_signature_now, "Hame", own_email);
 }
 
 bool stash(git_repository* repository, unsigned flags) {
@@ -107,7 +107,8 @@ std::string Repository::set_branch(const std::string& name, const std::string& c
   const std::string tip = exists ? git_oid_tostr_s(&now) : "";
   std::string kept;
   if (exists && tip != commit &&
-      git_commit_committer(find_commit(handle(), tip).get())->email != own_email) {
+      git_commit_committer(find_commit(handle(), tip).get())->email !=
+          std::string_view(own_email)) {
     kept = fmt::format("{}-yours-{:.7}", name, tip);
     point(kept, now);
     if (git_branch_is_head(point(name, now).get()) == 1) {

@@ -20,7 +20,8 @@ size_t receive_header(const char* data, size_t, size_t size, HttpResponse* respo
   const std::string_view line(data, size);
   if (line.starts_with("HTTP/")) {
     response->headers.clear();
-    response->status = std::atol(std::string(line.substr(line.find(' ') + 1, 3)).c_str());
+    response->status =
+        std::strtol(std::string(line.substr(line.find(' ') + 1, 3)).c_str(), nullptr, 10);
   }
   response->has_head = response->has_head || (trim(line).empty() && response->status >= 200);
   if (const size_t colon = line.find(':'); colon != std::string_view::npos) {

@@ -43,7 +43,7 @@ struct Fold {
   void operator()(const SessionBegan& change) const {
     attempt.phase = change.module == "setup" ? "harness_setup" : change.module;
     if (!change.continues) {
-      attempt.session = {{change.module, change.session}};
+      attempt.session = OpenSession{{change.module, change.session}};
     }
   }
 

@@ -116,7 +116,6 @@ class ChatLog {
 }  // namespace
 
 void add_item(EpisodeEvents& events, const ChatItem& item, bool& is_replying) {
-  using Type = ChatItem::Type;
   const bool is_reply = item.type == Type::assistant || item.type == Type::call;
   if (!std::exchange(is_replying, is_reply) && is_reply) {
     events.start_turn();

@@ -85,10 +85,10 @@ ProgramResult run_program(const Program& program, std::string_view input, double
   int status = 0;
   while (waitpid(pid, &status, WNOHANG) == 0) {
     result.timed_out = seconds > 0 && watch.seconds() >= seconds;
-    if (result.timed_out) {
+    if (result.timed_out || (seconds > 0 && program.should_stop && program.should_stop())) {
       kill(-pid, SIGKILL);
     }
-    wait_for_exit(pid, seconds > 0 ? std::max(seconds - watch.seconds(), 0.001) : 1);
+    wait_for_exit(pid, seconds > 0 ? std::clamp(seconds - watch.seconds(), 0.001, 0.25) : 1);
   }
   result.exit_code = exit_code_of(status);
   out.seek(0);

@@ -2,6 +2,8 @@
 // evaluations go through a runner.
 #pragma once
 
+#include <functional>
+
 #include <sys/types.h>
 
 #include <hame/base/environment.hpp>
@@ -11,7 +13,8 @@ namespace hame {
 struct Program {
   std::vector<std::string> command;  // the first word is looked for on this process's PATH
   Variables environment = current_variables();
-  fs::path directory;  // "" for this one
+  fs::path directory;                 // "" for this one
+  std::function<bool()> should_stop;  // for `run_program` with a limit; it may be empty
 };
 
 // Each pair is a descriptor of ours, and the number under which the child has it.
