@@ -25,15 +25,19 @@ add_stock_plugin(host hosts/opencode hame::host hame::store)
 add_stock_plugin(runner runners/local hame::process)
 add_stock_plugin(runner runners/slurm hame::process hame::value)
 
-add_stock_plugin(command commands/campaign NAME build hame::journal hame::git hame::session
+add_stock_plugin(command commands/campaign NAME build hame::bank hame::followup
                  hame::store PkgConfig::re2 Boost::headers Threads::Threads CLI11::CLI11)
 add_stock_plugin(command commands/capture hame::compiler hame::host hame::process
                  Threads::Threads CLI11::CLI11)
 add_stock_plugin(command commands/capture-hook hame::store hame::host)
 add_stock_plugin(command commands/capture-mcp hame::store hame::host hame::mcp CLI11::CLI11)
+add_stock_plugin(command commands/capture-record hame::store hame::process CLI11::CLI11)
 add_stock_plugin(command commands/compile hame::trial hame::process CLI11::CLI11)
 add_stock_plugin(command commands/contest hame::archive hame::harness PkgConfig::re2 CLI11::CLI11)
+add_stock_plugin(command commands/deploy hame::followup hame::git hame::http CLI11::CLI11)
 add_stock_plugin(command commands/doctor hame::session Threads::Threads CLI11::CLI11)
+add_stock_plugin(command commands/experience hame::bank hame::value CLI11::CLI11)
+add_stock_plugin(command commands/experience-serve hame::run)
 add_stock_plugin(command commands/harness hame::harness CLI11::CLI11)
 add_stock_plugin(command commands/harness-hook hame::session)
 add_stock_plugin(command commands/harness-mcp hame::store hame::mcp)
@@ -42,6 +46,8 @@ add_stock_plugin(command commands/harness-serve hame::store hame::host hame::pro
                  hame::server CLI11::CLI11)
 add_stock_plugin(command commands/inbox hame::journal hame::trace CLI11::CLI11)
 add_stock_plugin(command commands/inbox-serve hame::mcp)
+add_stock_plugin(command commands/learn hame::archive hame::bank hame::compiler hame::followup
+                 CLI11::CLI11)
 add_stock_plugin(command commands/package hame::archive hame::habit hame::page CLI11::CLI11)
 add_stock_plugin(command commands/package-eval hame::run hame::trial CLI11::CLI11)
 add_stock_plugin(command commands/package-proxy hame::archive hame::habit hame::http hame::server

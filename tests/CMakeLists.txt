@@ -8,7 +8,7 @@ set(campaign ${PROJECT_SOURCE_DIR}/plugins/commands/campaign)
 add_executable(hame-tests main.cpp ${sources} ${campaign}/noise.cpp)
 target_include_directories(hame-tests PRIVATE ${campaign})
 target_compile_definitions(hame-tests PRIVATE HAME_PROGRAM="$<TARGET_FILE:hame>")
-target_link_libraries(hame-tests PRIVATE hame::archive hame::git hame::journal hame::trace
+target_link_libraries(hame-tests PRIVATE hame::archive hame::git hame::journal hame::process hame::trace
                       Boost::headers doctest::doctest ${RAPIDCHECK})
 
 # Plugins that the end-to-end tests load with --plugin.

@@ -24,10 +24,10 @@ const AttemptFacts* parent_in(const std::string& line, const std::string& move,
   size_t first = std::string::npos;
   for (const AttemptFacts& attempt : context.history) {
     // The start comes last, since its name is a common word.
-    if (size_t at = find_token(line, attempt.branch);
-        at != std::string::npos &&
-        (at += attempt.proposal.parent.empty() ? line.size() : 0) < first) {
-      first = at;
+    const size_t at = find_token(line, attempt.branch);
+    if (const size_t rank = at + (attempt.proposal.parent.empty() ? line.size() : 0);
+        at != std::string::npos && rank < first) {
+      first = rank;
       named = &attempt;
     }
     if (attempt.state == AttemptState::failed && attempt.can_be_parent) {

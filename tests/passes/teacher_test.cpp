@@ -12,6 +12,7 @@
 #include <hame/archive/package.hpp>
 #include <hame/base/digest.hpp>
 #include <hame/behavior/interpreter.hpp>
+#include <hame/process/spawn.hpp>
 #include <hame/value/json.hpp>
 #include <hame/value/table.hpp>
 
@@ -90,7 +91,7 @@ Score score_program(uint64_t seed, const fs::path& folder) {
       "cd '{0}' && export HAME_HOME=. JDSL_HARNESS_HOME= XDG_CONFIG_HOME='{0}' && ('{1}' capture "
       "import log.jsonl -c log && '{1}' compile log -o log.jdsl {2}) >report.txt 2>&1",
       folder.string(), HAME_PROGRAM, seed % 2 == 0 ? "--read-only 'get_*'" : "");
-  if (std::system(command.c_str()) != 0) {
+  if (hame::run_program({{"sh", "-c", command}}).exit_code != 0) {
     throw hame::Error(fmt::format("program {}: {}", seed, hame::read_file(folder / "report.txt")));
   }
   const hame::ValueTable values;

@@ -6,6 +6,8 @@ It raises each constant of the best solver in turn, and leaves it to the engine 
 import json
 import os
 import re
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -32,5 +34,17 @@ def judge(prompt: str) -> None:
     Path(os.environ["HAME_OUTPUT"]).write_text(json.dumps(answer))
 
 
-MODULES = {"ideation": propose, "implementation": implement, "feedback": judge}
+def deploy(_: str) -> None:
+    subprocess.run(["g++", "-std=c++20", "-O2", "-o", "solve", SOLVER], check=True)
+    shutil.copy(Path(__file__).with_name("serve_tours.py"), "serve")
+    Path("serve").chmod(0o755)
+    Path(os.environ["HAME_OUTPUT"]).write_text('{"points": [[0, 0], [9, 9], [0, 9], [9, 0]]}')
+
+
+MODULES = {
+    "ideation": propose,
+    "implementation": implement,
+    "feedback": judge,
+    "deployment": deploy,
+}
 MODULES[os.environ["HAME_MODULE"]](sys.stdin.read())

@@ -9,6 +9,7 @@
 #include <hame/journal/reader.hpp>
 #include <hame/session/session.hpp>
 
+#include "experience.hpp"
 #include "score.hpp"
 
 namespace hame::campaign {
@@ -65,6 +66,9 @@ void print_launch(const Campaign& campaign) {
   if (!launch.import_folders.empty()) {
     say("Python", fmt::format("imports {} from each attempt, and not from {}",
                               fmt::join(launch.import_folders, ", "), launch.repo));
+  }
+  if (!launch.experience.empty()) {
+    say("Experience", describe(launch.experience));
   }
   say("Budget", describe(launch.budget));
   say("Lanes", fmt::format("{}, {}", launch.lanes, launch.confined ? "confined" : "NOT confined"));

@@ -5,11 +5,10 @@
 #include <unistd.h>
 
 #include <hame/base/command_line.hpp>
-#include <hame/base/digest.hpp>
 #include <hame/base/text.hpp>
+#include <hame/followup/recorded.hpp>
 #include <hame/harness/needs.hpp>
 #include <hame/journal/reader.hpp>
-#include <hame/process/own_verb.hpp>
 #include <hame/session/flags.hpp>
 #include <hame/value/json.hpp>
 
@@ -41,6 +40,10 @@ void add_flags(CLI::App& app, BuildRequest& request) {
   app.add_option("--evaluate", request.evaluate, "The evaluator's command, if not its evaluate.py")
       ->type_name("COMMAND");
   app.add_option("--harness", request.harness, "Over the brief's")->type_name("REF");
+  app.add_option("--experience", request.experience,
+                 "A bank whose cards sessions can read, such as `mine`")
+      ->type_name("BANK")
+      ->allow_extra_args(false);
   app.add_flag_callback(
          "--maximize", [&] { request.maximize = true; }, "A higher score is better")
       ->excludes(app.add_flag_callback(
@@ -67,31 +70,6 @@ void add_flags(CLI::App& app, BuildRequest& request) {
   app.add_flag("--accept-plugins", request.accept_plugins, "Resume although plugins have changed");
   app.add_flag("--detach", request.detach, "Go on in the background, once all is checked");
   add_json_flag(app, request.json);
-}
-
-// Only the core loads plugins and configs, so this becomes a `hame` that has the launch's.
-void adopt_recorded_setup(const Services& services, const Launch& recorded, Arguments arguments) {
-  const std::vector<std::string> flags = global_flags();
-  std::vector<std::string> words{own_program()};
-  for (const std::string& config : recorded.configs) {
-    if (!contains(flags, config)) {
-      words.insert(words.end(), {"--config", config});
-    }
-  }
-  words.insert(words.end(), flags.begin(), flags.end());
-  auto found = plugin_paths(services);
-  for (const auto& [id, pin] : recorded.plugins) {
-    if (found[id] != pin.path && !contains(flags, pin.path) && fs::exists(pin.path) &&
-        sha256_of_file(pin.path) == pin.hash) {
-      words.insert(words.end(), {"--plugin", pin.path});
-    }
-  }
-  if (words.size() > 1 + flags.size()) {
-    words.insert(words.end(), arguments.begin(), arguments.end());
-    std::fflush(stdout);
-    execv(words.front().c_str(), const_cast<char* const*>(abi::c_strings(words).data()));
-    throw Error(fmt::format("cannot run {}: {}", words.front(), std::strerror(errno)));
-  }
 }
 
 // A launch that was killed before its first record leaves only .kapso.
@@ -180,11 +158,12 @@ int build(const Services& services, const BuildRequest& request, Arguments argum
       hidden.push_back(outputs);
     }
   }
+  plan.launch.hidden.assign(hidden.begin(), hidden.end());
   if (!journal) {
     journal.emplace(layout);
     expect_free(layout);
   }
-  Campaign campaign{services, layout, *journal, plan.launch, plan.harness, crew, runner, hidden};
+  Campaign campaign{services, layout, *journal, plan.launch, plan.harness, crew, runner};
   journal->append(0, Launched{plan.launch});
   try {
     furnish(campaign);

@@ -28,7 +28,6 @@ struct Campaign {
   const Crew crew;
   const Runner runner;  // of the evaluations
 
-  const std::vector<fs::path> hidden;  // the holdout, and whatever else shows its files
   const Credentials secrets{services, launch, harness, crew};
   Guard guard{layout, launch.confined};
   Office office;

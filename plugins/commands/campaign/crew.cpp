@@ -4,7 +4,7 @@
 
 #include <hame/base/digest.hpp>
 #include <hame/base/text.hpp>
-#include <hame/harness/needs.hpp>
+#include <hame/followup/recorded.hpp>
 
 namespace hame::campaign {
 namespace {
@@ -23,16 +23,6 @@ void expect_metered(const Budget& budget, const KnownHost& host) {
 }
 
 }  // namespace
-
-std::map<std::string, std::string> plugin_paths(const Services& services) {
-  std::map<std::string, std::string> paths;
-  for (const char* kind : {"stage", "host", "runner"}) {
-    for (const PluginInfo& plugin : services.list(kind)) {
-      paths[plugin.kind + "-" + plugin.name] = plugin.path;
-    }
-  }
-  return paths;
-}
 
 Crew hire_crew(const Services& services, Launch& launch) {
   Crew crew;
@@ -61,33 +51,6 @@ Crew hire_crew(const Services& services, Launch& launch) {
     }
   }
   return crew;
-}
-
-std::string describe(const Agent& agent) {
-  const KnownHost& host = agent.host;
-  const std::string text = host.name + (agent.model.empty() ? "" : ", model " + agent.model);
-  if (host.program.empty()) {
-    return text + ", a program that you named; Hame cannot tell what it bills";
-  }
-  std::vector<std::string> credentials = host.credentials();
-  if (credentials.empty()) {
-    for (const auto& [name, value] : variables_with_dotenv()) {
-      if (contains(host.facts.keys, name) && !value.empty()) {
-        credentials.push_back(name + " in .env");
-      }
-    }
-  }
-  if (credentials.empty()) {
-    return text +
-           ", with no login or key that Hame can find; its own settings decide what is billed";
-  }
-  const std::string& first = credentials.front();
-  return fmt::format(
-      "{}, billed to the {} {}{}", text, first.starts_with('/') ? "login in" : "key", first,
-      credentials.size() == 1
-          ? ""
-          : fmt::format(" (also found: {})",
-                        fmt::join(credentials.begin() + 1, credentials.end(), ", ")));
 }
 
 }  // namespace hame::campaign

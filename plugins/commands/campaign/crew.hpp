@@ -21,10 +21,4 @@ using Crew = std::map<std::string, Member>;
 // is not installed, or cannot measure what the budget caps.
 Crew hire_crew(const Services& services, Launch& launch);
 
-// The plugin that would be loaded for each KIND-NAME of a campaign's kinds.
-std::map<std::string, std::string> plugin_paths(const Services& services);
-
-// "claude-code, model opus, billed to ANTHROPIC_API_KEY"
-std::string describe(const Agent& agent);
-
 }  // namespace hame::campaign

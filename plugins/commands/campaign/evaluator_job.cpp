@@ -18,8 +18,10 @@ std::string start_job(Lane& lane, const Stand& stand, const EvaluatorRun& run) {
   const fs::path scratch = lane.scratch();
   fs::create_directories(scratch / "home");
   fs::create_directories(scratch / "tmp");
+  std::vector<KnownHost> hosts = agent.other_hosts;
+  hosts.push_back(agent.host);
   Surroundings around =
-      surroundings_without_host(campaign.services, agent,
+      surroundings_without_host(campaign.services, hosts,
                                 {campaign.harness, directory, UntrustedFolder(scratch / "home"),
                                  scratch / "tmp", stand.rules(), stand.variables()});
   around.environment["HAME_SEED"] = std::to_string(campaign.seed_for(run.name));

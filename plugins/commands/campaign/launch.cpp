@@ -14,6 +14,7 @@
 #include "brief.hpp"
 #include "budget.hpp"
 #include "crew.hpp"
+#include "experience.hpp"
 #include "office.hpp"
 #include "request.hpp"
 #include "score.hpp"
@@ -204,9 +205,7 @@ void apply_flags(const BuildRequest& request, Launch& launch) {
 
 void adopt_harness(const Services& services, Harness harness, Plan& plan) {
   if (harness.root.empty()) {
-    for (const char* module : module_names) {
-      harness.modules[module] = {};
-    }
+    harness = no_harness();
   } else {
     for (const Need& need : expect_ready(harness, build_modules)) {
       services.log(report_line(need) + " (advisory: a build does not run those)");
@@ -261,10 +260,8 @@ Plan plan_launch(const Services& services, const BuildRequest& request, const La
   expect_no_staged_paths(launch, layout);
   expect_office_can_open(launch);
   launch.import_folders = find_import_folders(launch.repo);
-  if (!file.experience.empty()) {
-    services.log(
-        "warning: the brief's Experience is not served to sessions; this hame has no banks");
-  }
+  launch.experience =
+      pin_banks(services, request.experience.empty() ? file.experience : request.experience);
   return plan;
 }
 

@@ -12,6 +12,7 @@
 
 #include "context.hpp"
 #include "evaluation.hpp"
+#include "experience.hpp"
 #include "module.hpp"
 #include "score.hpp"
 #include "start.hpp"
@@ -60,6 +61,11 @@ void write_task(const Campaign& campaign) {
            {"evaluation_time", describe_seconds(60 * launch.evaluation_minutes)},
            {"data", list_entries(root, data_name)},
            {"harness", launch.harness ? describe(*launch.harness) : "None."},
+           {"experience",
+            launch.experience.empty()
+                ? "None."
+                : "The tool server `bank` has cards: lessons and procedures from earlier "
+                  "campaigns. Call `bank_index` before you choose an approach."},
            {"statement", trim(setup.statement).empty() ? "None." : setup.statement},
            {"prepared", list_entries(root, prepared_name)}}),
       0666);
@@ -144,6 +150,7 @@ void furnish(Campaign& campaign) {
       Pinned::pin(layout, name, source);
     }
   }
+  copy_served_cards(campaign.services, launch, layout);
   sync_campaign(layout);
   campaign.journal.append(0, Furnished{commit});
   campaign.guard.load();

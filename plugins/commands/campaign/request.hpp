@@ -18,6 +18,7 @@ struct BuildRequest {
   std::string evaluate;
   std::string harness;
   std::string runner;
+  std::vector<std::string> experience;
   AgentChoice agent;
   std::vector<std::string> stages;  // each MODULE=NAME
   std::optional<bool> maximize;

@@ -3,6 +3,7 @@
 
 #include <hame/base/digest.hpp>
 #include <hame/base/text.hpp>
+#include <hame/followup/recorded.hpp>
 #include <hame/harness/report.hpp>
 #include <hame/harness/store.hpp>
 
@@ -36,6 +37,9 @@ void expect_same_task(const BuildRequest& request, const Launch& launch) {
          "--brief");
   expect(request.evaluate.empty() || request.evaluate == launch.evaluate, "--evaluate");
   expect(request.runner.empty() || request.runner == launch.runner, "--runner");
+  expect(request.experience.empty() || std::ranges::equal(request.experience, launch.experience,
+                                                          {}, {}, &BankPin::reference),
+         "--experience");
   expect(request.maximize.value_or(launch.maximize) == launch.maximize, "the direction");
   expect(request.seed.value_or(launch.seed) == launch.seed, "--seed");
 }
@@ -113,10 +117,7 @@ Plan plan_resume(const Services& services, const BuildRequest& request, const La
   apply_flags(request, plan.launch);
   plan.launch.budget = merge_budgets({request.budget, recorded.budget});
   Harness harness = reopen_harness(services, request.harness, recorded);
-  // Its .env is there, and what its host options name.
-  if (!fs::exists(".env") && fs::is_directory(recorded.directory)) {
-    fs::current_path(recorded.directory);
-  }
+  return_to_launch_directory(recorded);
   adopt_harness(services, std::move(harness), plan);
   return plan;
 }

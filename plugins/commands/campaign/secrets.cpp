@@ -1,5 +1,6 @@
 #include "secrets.hpp"
 
+#include <hame/followup/recorded.hpp>
 #include <hame/session/secrets.hpp>
 #include <hame/session/stream_log.hpp>
 
@@ -11,12 +12,7 @@ Credentials::Credentials(const Services& services, const Launch& launch, const H
   for (const auto& [module, member] : crew) {
     agents_[member.agent.host.name] = &member.agent;
   }
-  for (const std::string& folder :
-       {launch.directory, launch.repo, launch.evaluation, launch.data}) {
-    std::ranges::copy(
-        dotenv_files(folder, folder == launch.directory && folder != launch.repo ? 0 : 2),
-        std::back_inserter(files_));
-  }
+  files_ = dotenv_files_of(launch);
   now();
 }
 

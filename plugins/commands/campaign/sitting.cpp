@@ -13,6 +13,7 @@
 
 #include "budget.hpp"
 #include "context.hpp"
+#include "experience.hpp"
 #include "stand.hpp"
 
 namespace hame::campaign {
@@ -150,6 +151,7 @@ class Holder {
         .servers = {{"hame", own_program(), {"inbox", "serve", outbox_.root() / request_name}}},
         .on_job = [&](const std::string& handle) { lane_.note_job(handle); }};
     spec.rules.push_back({Access::write, outbox_.root()});
+    serve_cards(campaign_.launch, campaign_.layout, spec);
     if (module_ == "feedback") {
       spec.other_folders.push_back(evidence_folder(campaign_.layout, attempt_, module_));
       spec.rules.push_back({Access::read, spec.other_folders.back()});

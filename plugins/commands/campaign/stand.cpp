@@ -39,8 +39,8 @@ Stand::Stand(Campaign& campaign, const fs::path& directory, const fs::path& scra
   for (const fs::path& path : campaign.secrets.files()) {
     rules_.push_back({Access::hidden, path});
   }
-  for (const fs::path& path :
-       evaluator == campaign.launch.holdout ? std::vector<fs::path>() : campaign.hidden) {
+  for (const std::string& path : evaluator == campaign.launch.holdout ? std::vector<std::string>()
+                                                                      : campaign.launch.hidden) {
     rules_.push_back({Access::hidden, path});
   }
 }

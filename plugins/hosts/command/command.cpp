@@ -6,17 +6,6 @@
 namespace hame {
 namespace {
 
-Json server_entry(const ToolServer& server) {
-  if (!server.url.empty()) {
-    return {{"type", "streamable-http"}, {"url", server.url}, {"headers", server.headers}};
-  }
-  Json entry{{"command", server.command}, {"args", server.args}, {"env", server.env}};
-  if (!server.cwd.empty()) {
-    entry["cwd"] = server.cwd;
-  }
-  return entry;
-}
-
 struct CommandHost : HostAdapter {
   static HostFacts describe() {
     return {.options = {"run"},
@@ -38,11 +27,7 @@ struct CommandHost : HostAdapter {
     if (!request.model.empty()) {
       plan.environment["HAME_MODEL"] = request.model;
     }
-    Json servers = Json::object();
-    for (const ToolServer& server : request.servers) {
-      servers[server.name] = server_entry(server);
-    }
-    plan.files.push_back({"mcp.json", indented({{"mcpServers", servers}})});
+    plan.files.push_back({"mcp.json", mcp_json(request.servers)});
     for (const Delegate& delegate : request.delegates) {
       const Json fields{{"name", delegate.name}, {"description", delegate.description}};
       plan.files.push_back(

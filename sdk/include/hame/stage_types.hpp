@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -66,6 +67,43 @@ struct StageAnswer {
   bool out_of_time = false;         // it was cut at its deadline, or there was no time to start it
 };
 
+struct Citation {
+  std::string kind;  // confirm, weaken, refine or refute
+  std::string attempt;
+  std::optional<double> score;
+  std::string note;
+};
+
+// A new card, or with `id` more for one of the bank's, whose text then stays where none is given.
+struct Lesson {
+  std::string id;
+  std::string title;
+  std::string when;
+  std::string advice;
+  bool warns = false;
+  std::string scope;  // domain or harness
+  std::vector<std::string> supersedes;
+  std::vector<Citation> evidence;
+};
+
+// The attempt read the card, and did not follow it.
+struct UnusedCard {
+  std::string card;
+  std::string attempt;
+};
+
+struct Lessons {
+  std::vector<Lesson> cards;
+  std::vector<UnusedCard> unused;
+};
+
+struct Destination {
+  std::string name;          // of the target
+  std::string instructions;  // its skill's text
+  std::map<std::string, std::string> options;
+  std::vector<std::string> variables;  // only their names
+};
+
 struct StageContext {
   std::string module;
   uint32_t seed = 0;  // the same for an attempt's module, after a resume too
@@ -91,6 +129,11 @@ struct StageContext {
   std::string diff;
   std::string evaluation_output;
 
+  // For learning and deployment: what the engine found wrong with the stage's last result. The
+  // stage may ask for another session, or give that result again.
+  std::string objection;
+  std::optional<Destination> destination;
+
   std::string output;  // the next session's HAME_OUTPUT
   std::vector<StageAnswer> answers;
 };
@@ -109,6 +152,8 @@ struct StageStep {
   std::optional<Proposal> proposal;  // ideation
   std::optional<Verdict> verdict;    // verification; nothing if there is nothing to verify
   std::optional<Judgment> judgment;  // feedback; nothing leaves the attempt unjudged
+  std::optional<Lessons> lessons;    // learning
+  std::string call;  // deployment: the request, as JSON, with which the engine proves the service
 };
 
 }  // namespace hame

@@ -196,7 +196,7 @@ std::string Checkout::commit(const std::string& parent, const std::string& messa
   } catch (const std::runtime_error& error) {
     throw Uncommittable(error.what());
   }
-  return repository_.commit(git_oid_tostr_s(&tree), parent, message);
+  return repository_.commit(git_oid_tostr_s(&tree), {parent}, message);
 }
 
 }  // namespace hame::git

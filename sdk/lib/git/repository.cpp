@@ -50,6 +50,12 @@ Repository Repository::make(const fs::path& folder, const std::vector<std::strin
   return made;
 }
 
+void Repository::make_bare(const fs::path& folder) {
+  start_library();
+  const auto made = git::make(git_repository_free, git_repository_init, folder.c_str(), 1U);
+  check(git_repository_set_head(made.get(), "refs/heads/main"));
+}
+
 std::optional<Repository> Repository::around(const fs::path& folder) {
   git_repository* handle = open_repository(folder, 0, false);
   const Repository found(handle);
@@ -83,16 +89,21 @@ bool Repository::ignores(const std::string& path) const {
   return ignored != 0;
 }
 
-std::string Repository::commit(const std::string& tree, const std::string& parent,
+std::string Repository::commit(const std::string& tree, const std::vector<std::string>& parents,
                                const std::string& message) const {
   const git_oid tree_id = parse_id(tree);
   const auto files = git::make(git_tree_free, git_tree_lookup, handle(), &tree_id);
-  const auto before = parent.empty() ? Handle<git_commit>(nullptr, git_commit_free)
-                                     : find_commit(handle(), parent);
+  std::vector<Handle<git_commit>> held;
+  std::vector<const git_commit*> before;
+  for (const std::string& parent : parents) {
+    if (!parent.empty()) {
+      before.push_back(held.emplace_back(find_commit(handle(), parent)).get());
+    }
+  }
   const auto author = signature();
   git_oid id;
-  check(git_commit_create_v(&id, handle(), nullptr, author.get(), author.get(), nullptr,
-                            message.c_str(), files.get(), before ? 1 : 0, before.get()));
+  check(git_commit_create(&id, handle(), nullptr, author.get(), author.get(), nullptr,
+                          message.c_str(), files.get(), before.size(), before.data()));
   return git_oid_tostr_s(&id);
 }
 

@@ -17,6 +17,8 @@ class Repository {
   // Makes it if the folder has none. Files go in and out byte for byte, with no filter.
   static Repository make(const fs::path& folder, const std::vector<std::string>& ignored);
 
+  static void make_bare(const fs::path& folder);
+
   // Only this folder's own.
   explicit Repository(const fs::path& folder);
 
@@ -32,8 +34,8 @@ class Repository {
   std::vector<std::string> tracked_files() const;
   bool ignores(const std::string& path) const;
 
-  // `parent` may be "".
-  std::string commit(const std::string& tree, const std::string& parent,
+  // A parent that is "" is left out.
+  std::string commit(const std::string& tree, const std::vector<std::string>& parents,
                      const std::string& message) const;
   // If someone else had committed to it, returns the branch that now has their commits.
   std::string set_branch(const std::string& name, const std::string& commit) const;

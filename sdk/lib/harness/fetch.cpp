@@ -2,26 +2,18 @@
 
 #include <hame/base/text.hpp>
 #include <hame/harness/fetch.hpp>
-#include <hame/process/spawn.hpp>
+#include <hame/process/git_program.hpp>
 
 namespace hame {
 namespace {
 
 class Git {
  public:
-  Git(const GitReference& reference, const fs::path& repository) : reference_(reference) {
-    // Inside a git hook, these would point git at another repository.
-    for (const char* name : {"GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"}) {
-      environment_.erase(name);
-    }
-    environment_["GIT_DIR"] = repository;
-  }
+  Git(const GitReference& reference, const fs::path& repository)
+      : reference_(reference), repository_(repository) {}
 
-  ProgramResult attempt(std::vector<std::string> words) const {
-    // The files must have the same bytes, and so the same hash, for every user.
-    words.insert(words.begin(), {"git", "-c", "core.autocrlf=false", "-c", "core.eol=lf", "-c",
-                                 "core.hooksPath=/dev/null"});
-    return run_program({words, environment_});
+  ProgramResult attempt(const std::vector<std::string>& words) const {
+    return run_git(repository_, words);
   }
 
   std::string expect(const ProgramResult& result, std::string_view fix) const {
@@ -41,7 +33,7 @@ class Git {
 
  private:
   const GitReference& reference_;
-  Variables environment_ = current_variables();
+  const fs::path& repository_;
 };
 
 }  // namespace

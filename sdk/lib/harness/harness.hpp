@@ -62,6 +62,15 @@ struct Harness {
   Findings findings;  // if any is a failure, the rest is incomplete
 };
 
+// With no root, and seven empty modules.
+inline Harness no_harness() {
+  Harness harness;
+  for (const char* module : module_names) {
+    harness.modules[module] = {};
+  }
+  return harness;
+}
+
 // Reads all that it can, so that one run finds every fault.
 Harness read_harness(const fs::path& root, const std::string& source, size_t page_warning_lines);
 

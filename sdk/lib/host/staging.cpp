@@ -26,6 +26,17 @@ std::string launch_script(const ToolServer& server) {
   return script + "\nexec \"$@\"\n";
 }
 
+Json server_entry(const ToolServer& server) {
+  if (!server.url.empty()) {
+    return {{"type", "streamable-http"}, {"url", server.url}, {"headers", server.headers}};
+  }
+  Json entry{{"command", server.command}, {"args", server.args}, {"env", server.env}};
+  if (!server.cwd.empty()) {
+    entry["cwd"] = server.cwd;
+  }
+  return entry;
+}
+
 }  // namespace
 
 Json MountedServer::references(std::string_view before, std::string_view after) const {
@@ -125,6 +136,14 @@ void add_user_arguments(const HostRequest& request, HostPlan& plan) {
       plan.command.emplace_back(word);
     }
   }
+}
+
+std::string mcp_json(const std::vector<ToolServer>& servers) {
+  Json entries = Json::object();
+  for (const ToolServer& server : servers) {
+    entries[server.name] = server_entry(server);
+  }
+  return indented({{"mcpServers", entries}});
 }
 
 }  // namespace hame

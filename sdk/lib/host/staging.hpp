@@ -44,4 +44,7 @@ void add_option(HostPlan& plan, const std::string& flag, const std::string& valu
 // Adds the words of the option `args`, with which users reach any flag of their host.
 void add_user_arguments(const HostRequest& request, HostPlan& plan);
 
+// In the form that `package run --mcp` reads, with each `${VAR}` left as it is.
+std::string mcp_json(const std::vector<ToolServer>& servers);
+
 }  // namespace hame

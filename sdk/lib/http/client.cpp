@@ -65,6 +65,11 @@ HttpExchange::HttpExchange(HttpClient& client, const HttpRequest& request)
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.c_str());
   }
   curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>(1000 * request.seconds));
+  // A proxy would get what was meant for this machine.
+  if (request.url.starts_with("http://127.0.0.1:") ||
+      request.url.starts_with("http://localhost:")) {
+    curl_easy_setopt(curl, CURLOPT_NOPROXY, "127.0.0.1,localhost");
+  }
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);

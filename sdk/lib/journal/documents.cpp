@@ -11,10 +11,11 @@ HAME_JSON_FIELDS(Brief, text, objective, measured_by, baseline, target)
 HAME_JSON_FIELDS(Budget, minutes, experiments, usd, tokens, reserve_minutes)
 HAME_JSON_FIELDS(ModuleChoice, stage, host, host_options, model, minutes)
 HAME_JSON_FIELDS(PluginPin, path, hash)
+HAME_JSON_FIELDS(BankPin, name, reference, commit)
 HAME_JSON_FIELDS(Launch, schema_version, id, directory, configs, brief, repo, evaluation, data,
-                 holdout, evaluate, import_folders, maximize, budget, lanes, runner,
+                 holdout, hidden, evaluate, import_folders, maximize, budget, lanes, runner,
                  evaluations_at_once, evaluation_minutes, verification_attempts, confined, seed,
-                 harness, harness_files, modules, plugins)
+                 harness, harness_files, experience, modules, plugins)
 HAME_JSON_FIELDS(Launched, launch)
 HAME_JSON_FIELDS(Furnished, commit)
 HAME_JSON_FIELDS(SetUp, statement, evaluation_command)

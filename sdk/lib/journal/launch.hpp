@@ -47,6 +47,12 @@ struct PluginPin {
   std::string hash;
 };
 
+struct BankPin {
+  std::string name;
+  std::string reference;  // its name, or the address that was given
+  std::string commit;     // "" if it was empty
+};
+
 // Paths are absolute, and "" where none was given.
 struct Launch {
   int schema_version = 1;
@@ -58,6 +64,7 @@ struct Launch {
   std::string evaluation;
   std::string data;
   std::string holdout;
+  std::vector<std::string> hidden;          // the holdout, and whatever else shows its files
   std::string evaluate;                     // the evaluator's command, if the user gave it
   std::vector<std::string> import_folders;  // of the repository, that Python has on its path
   bool maximize = false;
@@ -71,6 +78,7 @@ struct Launch {
   uint32_t seed = 0;
   std::optional<HarnessIdentity> harness;
   FileDigests harness_files;
+  std::vector<BankPin> experience;
   std::map<std::string, ModuleChoice> modules;
   std::map<std::string, PluginPin> plugins;  // by KIND-NAME
 

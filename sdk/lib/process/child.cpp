@@ -39,7 +39,7 @@ Child::~Child() {
   close(socket_);
   const auto deadline =
       std::chrono::steady_clock::now() + (services_.cancelled() ? 100ms : 2000ms);
-  while (waitpid(pid_, nullptr, WNOHANG) == 0) {
+  while (pid_ > 0 && waitpid(pid_, nullptr, WNOHANG) == 0) {
     if (std::chrono::steady_clock::now() > deadline) {
       kill(pid_, SIGKILL);
     }

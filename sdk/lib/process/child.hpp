@@ -15,6 +15,9 @@ class Child {
  public:
   // `command[0]` is looked for on PATH.
   Child(const Services& services, const std::vector<std::string>& command);
+  // A process that something else started, at the other end of this socket.
+  Child(const Services& services, int socket)
+      : services_(services), socket_(socket), lines_(socket) {}
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
 

@@ -13,7 +13,10 @@ constexpr const char* worker_script = "import sys; sys.path[:] = filter(None, sy
 }  // namespace
 
 PythonTools::PythonTools(const Services& services, const std::string& path, Values values)
-    : values_(values), worker_(services, {"python3", "-B", "-c", worker_script, path}) {
+    : values_(values),
+      worker_(path.starts_with("fd:")
+                  ? Child(services, std::stoi(path.substr(3)))
+                  : Child(services, {"python3", "-B", "-c", worker_script, path})) {
   const Reply ready = receive(path);
   if (ready.type != Reply::Type::value) {
     throw Error("cannot load the tools: " + ready.reason);

@@ -9,7 +9,8 @@ namespace hame::package {
 
 class PythonTools {
  public:
-  // Throws, naming the line, if the file cannot be loaded.
+  // Throws, naming the line, if the file cannot be loaded. With `fd:N` the worker is the caller's,
+  // at the other end of that socket.
   PythonTools(const Services& services, const std::string& path, Values values);
 
   std::set<std::string> tools() const { return names_of("tool"); }

@@ -1,6 +1,8 @@
 // Runs a package against real tools, and perhaps a model.
 #pragma once
 
+#include <functional>
+
 #include <hame/archive/package.hpp>
 #include <hame/behavior/interpreter.hpp>
 #include <hame/services.hpp>
@@ -20,6 +22,10 @@ struct RunOptions {
   ModelChoice model;
   std::string capture;
   std::string episode;
+
+  std::map<std::string, std::function<Reply(Value arguments)>> own_tools;  // they come first
+  // Asked before each call, if it is set. It gives the arguments to use, or else why not.
+  std::function<Reply(const std::string& tool, Value arguments)> gate;
 };
 
 struct Outcome {

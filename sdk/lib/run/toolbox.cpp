@@ -22,10 +22,11 @@ void expect_none_missing(const char* table, const std::set<std::string>& missing
 
 Toolbox::Toolbox(const Services& services, const Package& package, const RunOptions& options,
                  Recording& recording)
-    : recording_(recording) {
+    : options_(options), recording_(recording) {
   const Values values = package.procedure.values;
   std::set<std::string> tools = package.capabilities();
   std::set<std::string> predicates = predicates_of(package.procedure);
+  std::erase_if(tools, [&](const std::string& name) { return options.own_tools.contains(name); });
   if (!options.tools.empty()) {
     in_python_ = python_.emplace(services, options.tools, values).tools();
     std::erase_if(tools, [&](const std::string& name) { return in_python_.contains(name); });
@@ -50,15 +51,26 @@ Toolbox::Toolbox(const Services& services, const Package& package, const RunOpti
 }
 
 Reply Toolbox::call(const std::string& tool, Value arguments) {
+  if (options_.gate) {
+    Reply allowed = options_.gate(tool, arguments);
+    if (!allowed.value) {
+      return allowed;
+    }
+    arguments = allowed.value;
+  }
   return recording_.call(tool, arguments, [&] {
-    return in_python_.contains(tool) ? python_->call(tool, arguments)
-                                     : servers_->call(tool, arguments);
+    return options_.own_tools.contains(tool) ? options_.own_tools.at(tool)(arguments)
+           : in_python_.contains(tool)       ? python_->call(tool, arguments)
+                                             : servers_->call(tool, arguments);
   });
 }
 
 ModelTool Toolbox::describe(const std::string& tool) {
   if (in_python_.contains(tool)) {
     return python_->describe(tool);
+  }
+  if (options_.own_tools.contains(tool)) {
+    return {tool, "", R"({"type":"object"})"};
   }
   const Value listing = servers_->listing(tool);
   return {tool, listing["description"].str(),

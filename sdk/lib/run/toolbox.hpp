@@ -23,6 +23,7 @@ class Toolbox {
   std::optional<PythonTools> python_;
   std::optional<McpTools> servers_;
   std::set<std::string> in_python_;
+  RunOptions options_;
   Recording& recording_;
 };
 

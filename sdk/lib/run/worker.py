@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any
+from typing import Any, TextIO
 
 Json = dict[str, Any]
 SCHEMA_TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
@@ -94,27 +94,32 @@ def load_failure(error: BaseException, path: str) -> str:
     return f"{path}{f':{line}' if line else ''}: {type(error).__name__}: {error}"
 
 
-def serve(path: str) -> None:
+def serve(bindings: dict[str, Mapping[str, Any]], requests: TextIO, replies: TextIO) -> None:
+    """Until the requests end. The Python SDK serves its caller's functions with this too."""
+    bound = {
+        kind: [name for name, entry in table.items() if callable(function_of(entry))]
+        for kind, table in bindings.items()
+    }
+    print(json.dumps({"value": bound}), file=replies, flush=True)
+    for line in requests:
+        try:
+            reply = json.dumps({"value": answer(bindings, json.loads(line))}, default=as_json)
+        except (Exception, SystemExit) as error:
+            reply = json.dumps({"error": f"{type(error).__name__}: {error}"})
+        print(reply, file=replies, flush=True)
+
+
+def serve_file(path: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.set_inheritable(3, False)
-    with open(3, encoding="utf-8") as requests, open(3, "w", 1, closefd=False) as replies:
+    with open(3, encoding="utf-8") as requests, open(3, "w", closefd=False) as replies:
         try:
             bindings = load(os.path.abspath(path))
         except (Exception, SystemExit) as error:
             print(json.dumps({"error": load_failure(error, path)}), file=replies)
             return
-        bound = {
-            kind: [name for name, entry in table.items() if callable(function_of(entry))]
-            for kind, table in bindings.items()
-        }
-        print(json.dumps({"value": bound}), file=replies)
-        for line in requests:
-            try:
-                reply = json.dumps({"value": answer(bindings, json.loads(line))}, default=as_json)
-            except (Exception, SystemExit) as error:
-                reply = json.dumps({"error": f"{type(error).__name__}: {error}"})
-            print(reply, file=replies)
+        serve(bindings, requests, replies)
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1])
+    serve_file(sys.argv[1])

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
+#include <hame/harness/needs.hpp>
 #include <hame/sandbox/sandbox.hpp>
 #include <hame/session/agent.hpp>
 #include <hame/value/settings.hpp>
@@ -90,6 +91,33 @@ std::vector<KnownHost> known_hosts(const Services& services) {
     hosts.push_back(host);
   }
   return hosts;
+}
+
+std::string describe(const Agent& agent) {
+  const KnownHost& host = agent.host;
+  const std::string text = host.name + (agent.model.empty() ? "" : ", model " + agent.model);
+  if (host.program.empty()) {
+    return text + ", a program that you named; Hame cannot tell what it bills";
+  }
+  std::vector<std::string> credentials = host.credentials();
+  if (credentials.empty()) {
+    for (const auto& [name, value] : variables_with_dotenv()) {
+      if (contains(host.facts.keys, name) && !value.empty()) {
+        credentials.push_back(name + " in .env");
+      }
+    }
+  }
+  if (credentials.empty()) {
+    return text +
+           ", with no login or key that Hame can find; its own settings decide what is billed";
+  }
+  const std::string& first = credentials.front();
+  return fmt::format(
+      "{}, billed to the {} {}{}", text, first.starts_with('/') ? "login in" : "key", first,
+      credentials.size() == 1
+          ? ""
+          : fmt::format(" (also found: {})",
+                        fmt::join(credentials.begin() + 1, credentials.end(), ", ")));
 }
 
 Agent choose_agent(const Services& services, const AgentChoice& choice) {

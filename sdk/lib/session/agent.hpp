@@ -39,6 +39,9 @@ struct Agent {
   Runner runner;
 };
 
+// "claude-code, model opus, billed to ANTHROPIC_API_KEY"
+std::string describe(const Agent& agent);
+
 // Throws, with the fix, if the host is not installed or confinement cannot start.
 Agent choose_agent(const Services& services, const AgentChoice& choice);
 

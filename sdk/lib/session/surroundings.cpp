@@ -243,11 +243,9 @@ Surroundings make_surroundings(const Services& services, const Agent& agent,
   return around;
 }
 
-Surroundings surroundings_without_host(const Services& services, const Agent& agent,
+Surroundings surroundings_without_host(const Services& services, std::vector<KnownHost> hosts,
                                        const Premises& premises) {
-  Visitor visitor{agent.other_hosts};
-  visitor.foreign_hosts.push_back(agent.host);
-  return surround(services, visitor, premises);
+  return surround(services, {std::move(hosts)}, premises);
 }
 
 }  // namespace hame

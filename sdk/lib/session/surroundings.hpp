@@ -27,7 +27,7 @@ struct Premises {
 };
 
 // The same for a command that is no agent, such as an evaluator. It has no host's key or login.
-Surroundings surroundings_without_host(const Services& services, const Agent& agent,
+Surroundings surroundings_without_host(const Services& services, std::vector<KnownHost> hosts,
                                        const Premises& premises);
 
 }  // namespace hame

@@ -1,0 +1,83 @@
+#include <sys/stat.h>
+
+#include <hame/git/handles.hpp>
+#include <hame/git/history.hpp>
+
+namespace hame::git {
+
+std::string tip_of(const Repository& repository, const std::string& reference) {
+  git_oid id;
+  const int code = git_reference_name_to_id(&id, repository.handle(), reference.c_str());
+  return code == GIT_ENOTFOUND || check(code) != 0 ? "" : git_oid_tostr_s(&id);
+}
+
+void set_tip(const Repository& repository, const std::string& reference,
+             const std::string& commit) {
+  const git_oid id = parse_id(commit);
+  make(git_reference_free, git_reference_create, repository.handle(), reference.c_str(), &id, 1,
+       "hame");
+}
+
+Files files_of(const Repository& repository, const std::string& commit,
+               const std::function<bool(const std::string& path)>& is_wanted) {
+  Files files;
+  if (commit.empty()) {
+    return files;
+  }
+  const auto index = make(git_index_free, git_index_new);
+  check(git_index_read_tree(index.get(), tree_of(repository.handle(), commit).get()));
+  for (size_t i = 0; i < git_index_entrycount(index.get()); ++i) {
+    const git_index_entry* entry = git_index_get_byindex(index.get(), i);
+    if (S_ISREG(entry->mode) && is_wanted(entry->path)) {
+      const auto blob = make(git_blob_free, git_blob_lookup, repository.handle(), &entry->id);
+      files[entry->path].assign(static_cast<const char*>(git_blob_rawcontent(blob.get())),
+                                git_blob_rawsize(blob.get()));
+    }
+  }
+  return files;
+}
+
+std::string commit_files(const Repository& repository, const std::string& parent,
+                         const Files& files, const std::string& message) {
+  std::vector<git_tree_update> updates;
+  for (const auto& [path, bytes] : files) {
+    git_oid id;
+    check(git_blob_create_from_buffer(&id, repository.handle(), bytes.data(), bytes.size()));
+    updates.push_back({GIT_TREE_UPDATE_UPSERT, id, GIT_FILEMODE_BLOB, path.c_str()});
+  }
+  const auto before = parent.empty() ? Handle<git_tree>(nullptr, git_tree_free)
+                                     : tree_of(repository.handle(), parent);
+  git_oid tree;
+  check(git_tree_create_updated(&tree, repository.handle(), before.get(), updates.size(),
+                                updates.data()));
+  return repository.commit(git_oid_tostr_s(&tree), {parent}, message);
+}
+
+std::string merge(const Repository& repository, const std::string& ours,
+                  const std::string& theirs) {
+  const auto has = [&](const std::string& commit, const std::string& ancestor) {
+    if (ancestor.empty() || commit.empty() || commit == ancestor) {
+      return ancestor.empty() || commit == ancestor;
+    }
+    const git_oid one = parse_id(commit);
+    const git_oid other = parse_id(ancestor);
+    return check(git_graph_descendant_of(repository.handle(), &one, &other)) == 1;
+  };
+  if (has(ours, theirs) || has(theirs, ours)) {
+    return has(ours, theirs) ? ours : theirs;
+  }
+  const auto index = make(git_index_free, git_merge_commits, repository.handle(),
+                          find_commit(repository.handle(), ours).get(),
+                          find_commit(repository.handle(), theirs).get(), nullptr);
+  for (size_t i = 0; i < git_index_entrycount(index.get()); ++i) {
+    if (const git_index_entry* entry = git_index_get_byindex(index.get(), i);
+        git_index_entry_is_conflict(entry) != 0) {
+      throw Error(fmt::format("both sides changed {}", entry->path));
+    }
+  }
+  git_oid tree;
+  check(git_index_write_tree_to(&tree, index.get(), repository.handle()));
+  return repository.commit(git_oid_tostr_s(&tree), {ours, theirs}, "Merge\n");
+}
+
+}  // namespace hame::git
