@@ -178,11 +178,15 @@ def test_a_procedure_cannot_do_what_the_hooks_deny(hame, campaign):
 
 @pytest.mark.parametrize(
     ("implementation", "said"),
-    [(RAISE, "no calls that verify"), (traced(["cat '$PWD'/value"]), "this campaign's folder")],
+    [
+        (RAISE, "no calls that verify"),
+        (traced(["cat '$PWD'/value"]), "this campaign's folder"),
+        (traced(["echo '$N$N'"]), "not for the same commands"),
+    ],
 )
 def test_it_says_when_no_procedure_verifies(hame, campaign, implementation, said):
     campaign.agent(implementation=implementation)
-    campaign.build()
+    campaign.build(experiments=3)
     teach(campaign, [])
     assert said in hame("learn", campaign.root).stdout
     assert cards(hame) == {}

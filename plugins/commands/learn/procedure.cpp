@@ -36,6 +36,12 @@ std::string fault_of(Value report, const Package& package, const std::string& te
   if (checked["status"].text() != "passed" || checked["calls_without_model"].number() == 0) {
     return "the sessions that gained share no calls that verify";
   }
+  const auto is_whole_command = [](const Input& input) {
+    return input.argument == "command" && !input.fallback;
+  };
+  if (std::ranges::any_of(package.procedure.inputs, is_whole_command)) {
+    return "the sessions all use the shell, but not for the same commands";
+  }
   if (text.find(layout.root.native()) != std::string::npos) {
     return "what the sessions share names this campaign's folder, so it would not work in another";
   }
@@ -70,7 +76,8 @@ Compiled compile_sessions(const Services& services, const Trajectory& trajectory
   const Compiler compiler(
       services,
       {.name = "procedure",
-       .passes = {stock_passes.begin(), std::ranges::find(stock_passes, "habituate")}},
+       .passes = {stock_passes.begin(), std::ranges::find(stock_passes, "habituate")},
+       .pass_options = {"staticize.customers=episodes"}},
       table);
   const std::vector<Event> events = implementation_events(compiler, trajectory);
   if (events.empty()) {

@@ -15,6 +15,11 @@ namespace {
 Procedure learn_in(Manner manner, const PassContext& pass, std::span<const uint32_t> sample,
                    std::span<const uint32_t> failed) {
   Draft draft(Corpus::of(pass), pass.rows<Flow>(), sample);
+  if (pass.option("customers", "first-call") == "episodes") {
+    for (uint32_t number = 0; Walk & walk : draft.roots) {
+      walk.subject = number++;
+    }
+  }
   Procedure& procedure = draft.procedure;
   procedure.root = {Sequence{},
                     Learner(draft, pass.services(), manner).learn_block(pointers_to(draft.roots))};
@@ -63,10 +68,14 @@ struct Staticize {
   static constexpr auto needs =
       names(Episode::artifact, Call::artifact, Message::artifact, Flow::artifact);
   static constexpr auto makes = names(procedure_artifact);
-  static constexpr auto options = names("sample", "min-support");
+  static constexpr auto options = names("sample", "min-support", "customers");
 
   static void run(const PassContext& pass) {
     const Corpus corpus = Corpus::of(pass);
+    if (const std::string by = pass.option("customers", "first-call");
+        by != "first-call" && by != "episodes") {
+      throw UsageError("staticize.customers must be first-call or episodes");
+    }
     const size_t most = pass.count_option("sample", 1000);
     std::vector<uint32_t> rest = episodes_that(Outcome::succeeded, pass);
     std::vector<uint32_t> sample = take_sample(rest, most, corpus);
