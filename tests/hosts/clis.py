@@ -3,8 +3,8 @@
 import json
 import re
 
-from scripted_model import Call
 from support import BUILD
+from wire_formats import Call
 
 PROGRAMS = BUILD / "hosts/node_modules/.bin"
 DELEGATE = "---\nname: reviewer\ndescription: Reviews\n---\nReview.\n"

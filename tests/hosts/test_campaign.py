@@ -4,8 +4,8 @@ import json
 import shutil
 
 from campaigns import ACCEPT, EVALUATOR, RAISE, VALID, Campaign
-from scripted_model import READ, WRITTEN
 from support import PROBE, files_under
+from wire_formats import READ, WRITTEN
 
 SECRET = "planted-8c1f0e77b2"
 MODULES = ("setup", "ideation", "implementation", "verification", "feedback")

@@ -6,9 +6,9 @@ import time
 
 import pytest
 from clis import ClaudeCode, Codex, GeminiCli
-from scripted_model import Call
 from support import lines_of
 from test_sessions import run
+from wire_formats import Call
 
 
 def only(*kinds):

@@ -6,8 +6,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from scripted_model import CACHED, READ, WRITTEN
 from support import PROBE, files_under, lines_of, wait_until
+from wire_formats import CACHED, READ, WRITTEN
 
 SECRET = "planted-8c1f0e77b2"
 

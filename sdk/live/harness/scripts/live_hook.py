@@ -1,0 +1,17 @@
+"""Denies the forbidden command and the first stop. Each payload is kept in EVENT.jsonl."""
+
+import json
+import sys
+from pathlib import Path
+
+payload = json.load(sys.stdin)
+log = Path(payload["hook_event_name"] + ".jsonl")
+is_first = not log.exists()
+with log.open("a") as lines:
+    print(json.dumps(payload), file=lines)
+
+if payload["hook_event_name"] == "Stop":
+    if is_first:
+        print(json.dumps({"decision": "block", "reason": "LIVE-SENT-BACK"}))
+elif payload["tool_name"] == "Bash" and "forbidden" in payload["tool_input"]["command"]:
+    print(json.dumps({"decision": "block", "reason": "LIVE-DENIED"}))

@@ -1,0 +1,1 @@
+../../sdk/live/wire_formats.py
