@@ -25,7 +25,7 @@ add_stock_plugin(host hosts/opencode hame::host hame::store)
 add_stock_plugin(runner runners/local hame::process)
 add_stock_plugin(runner runners/slurm hame::process hame::value)
 
-add_stock_plugin(command commands/campaign NAME build hame::bank hame::followup
+add_stock_plugin(command commands/campaign NAME build hame::archive hame::bank hame::followup
                  hame::store PkgConfig::re2 Boost::headers Threads::Threads CLI11::CLI11)
 add_stock_plugin(command commands/capture hame::compiler hame::host hame::process
                  Threads::Threads CLI11::CLI11)
@@ -54,7 +54,7 @@ add_stock_plugin(command commands/package-proxy hame::archive hame::habit hame::
                  hame::store PkgConfig::libcrypto CLI11::CLI11)
 add_stock_plugin(command commands/package-run hame::run CLI11::CLI11)
 add_stock_plugin(command commands/package-serve hame::run CLI11::CLI11)
-add_stock_plugin(command commands/plugin hame::value CLI11::CLI11)
+add_stock_plugin(command commands/plugin hame::compiler hame::harness hame::stage CLI11::CLI11)
 add_stock_plugin(command commands/report hame::journal hame::page hame::value CLI11::CLI11)
 add_stock_plugin(command commands/trace hame::journal CLI11::CLI11)
 add_stock_plugin(command commands/watch hame::journal CLI11::CLI11)

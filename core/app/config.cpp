@@ -19,7 +19,12 @@ fs::path xdg_folder(const char* variable, const char* under_home) {
   return fs::path("/") / environment("HOME") / under_home / "hame";
 }
 
-json to_json(const YAML::Node& node, int depth) {
+constexpr size_t largest_config = size_t{1} << 20;
+
+json to_json(const YAML::Node& node, int depth, size_t& values_left) {
+  if (--values_left == 0) {
+    throw YAML::Exception(node.Mark(), "its aliases make over a million values");
+  }
   constexpr int most_depth = 64;  // an alias can make a node contain itself
   if (depth > most_depth) {
     throw YAML::Exception(node.Mark(), "nested more than 64 deep");
@@ -32,12 +37,12 @@ json to_json(const YAML::Node& node, int depth) {
       if (value.contains(key)) {
         throw YAML::Exception(member.first.Mark(), "'" + key + "' is set twice; keep one");
       }
-      value[key] = to_json(member.second, depth + 1);
+      value[key] = to_json(member.second, depth + 1, values_left);
     }
   } else if (node.IsSequence()) {
     value = json::array();
     for (const auto& item : node) {
-      value.push_back(to_json(item, depth + 1));
+      value.push_back(to_json(item, depth + 1, values_left));
     }
   } else if (node.IsScalar()) {
     const bool quoted = node.Tag() == "!";
@@ -51,7 +56,11 @@ json to_json(const YAML::Node& node, int depth) {
 
 void merge_file(json& config, const fs::path& path) {
   try {
-    const json file = to_json(YAML::LoadFile(path), 0);
+    if (std::error_code absent; fs::file_size(path, absent) > largest_config && !absent) {
+      throw Failure(fmt::format("{} is over 1 MiB, so it is no config", path.string()));
+    }
+    size_t values_left = largest_config;
+    const json file = to_json(YAML::LoadFile(path), 0, values_left);
     if (file.is_object()) {
       config.merge_patch(file);
     } else if (!file.is_null()) {
@@ -62,6 +71,31 @@ void merge_file(json& config, const fs::path& path) {
   } catch (const YAML::Exception& error) {
     throw Failure(fmt::format("{}:{}: {}", path.string(), error.mark.line + 1, error.msg));
   }
+}
+
+// Never relative to the working directory, where agents write.
+fs::path plugin_path(const std::string& text) {
+  if (!text.starts_with('/') && !text.starts_with("~/")) {
+    throw Failure(fmt::format("the config's plugins has `{}`; start the path with / or ~/", text));
+  }
+  return text.starts_with('/') ? text : environment("HOME") + text.substr(1);
+}
+
+PluginChoices plugin_choices(const json& section) {
+  PluginChoices choices;
+  for (const auto& [key, given] : section.items()) {
+    for (const json& item : given) {
+      if (!item.is_string() || (key != "files" && key != "folders" && key != "disabled")) {
+        throw Failure("the config's plugins can have the lists `files`, `folders` and `disabled`");
+      }
+      if (key == "disabled") {
+        choices.disabled.push_back(item);
+      } else {
+        (key == "files" ? choices.files : choices.folders).push_back(plugin_path(item));
+      }
+    }
+  }
+  return choices;
 }
 
 }  // namespace
@@ -76,7 +110,7 @@ fs::path home_folder() {
   return chosen.empty() ? xdg_folder("XDG_DATA_HOME", ".local/share") : fs::absolute(chosen);
 }
 
-std::string read_config(const std::vector<fs::path>& extra_files) {
+Config read_config(const std::vector<fs::path>& extra_files) {
   json config = json::object();
   if (const fs::path own = xdg_folder("XDG_CONFIG_HOME", ".config") / "config.yaml";
       fs::exists(own)) {
@@ -85,7 +119,8 @@ std::string read_config(const std::vector<fs::path>& extra_files) {
   for (const fs::path& file : extra_files) {
     merge_file(config, file);
   }
-  return config.dump();
+  return {config.dump(-1, ' ', false, json::error_handler_t::replace),
+          plugin_choices(config.value("plugins", json::object()))};
 }
 
 }  // namespace hame::core

@@ -12,7 +12,19 @@ std::string environment(const char* name);
 
 std::filesystem::path home_folder();
 
-// The user's config file with each of `extra_files` merged over it, as a JSON object.
-std::string read_config(const std::vector<std::filesystem::path>& extra_files);
+// The config's `plugins`.
+struct PluginChoices {
+  std::vector<std::filesystem::path> files;
+  std::vector<std::filesystem::path> folders;
+  std::vector<std::string> disabled;  // each KIND-NAME
+};
+
+struct Config {
+  std::string json;  // an object
+  PluginChoices plugins;
+};
+
+// The user's config file with each of `extra_files` merged over it.
+Config read_config(const std::vector<std::filesystem::path>& extra_files);
 
 }  // namespace hame::core

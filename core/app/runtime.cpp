@@ -14,7 +14,8 @@ namespace hame::core {
 namespace fs = std::filesystem;
 namespace {
 
-std::vector<fs::path> search_path(const GlobalOptions& options, const fs::path& home) {
+std::vector<fs::path> search_path(const GlobalOptions& options, const PluginChoices& chosen,
+                                  const fs::path& home) {
   std::vector<fs::path> folders = options.plugin_folders;
   for (const fs::path& folder : folders) {
     if (!fs::is_directory(folder)) {
@@ -28,10 +29,17 @@ std::vector<fs::path> search_path(const GlobalOptions& options, const fs::path& 
       folders.emplace_back(folder);
     }
   }
+  folders.insert(folders.end(), chosen.folders.begin(), chosen.folders.end());
   folders.push_back(home / "plugins");
   const fs::path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
   folders.push_back(prefix / HAME_PLUGIN_SUBDIR);
   return folders;
+}
+
+std::vector<fs::path> plugin_files(const GlobalOptions& options, const PluginChoices& chosen) {
+  std::vector<fs::path> files = options.plugins;
+  files.insert(files.end(), chosen.files.begin(), chosen.files.end());
+  return files;
 }
 
 Runtime& runtime_at(void* self) {
@@ -44,7 +52,8 @@ Runtime::Runtime(const GlobalOptions& options, Console& console)
     : console_(console),
       home_(home_folder()),
       config_(read_config(options.configs)),
-      registry_(options.plugins, search_path(options, home_)),
+      registry_(plugin_files(options, config_.plugins),
+                search_path(options, config_.plugins, home_), config_.plugins.disabled),
       services_(make_services()) {}
 
 int Runtime::run_verb(std::span<const char* const> words, hame_sink error) {
@@ -80,7 +89,7 @@ void Runtime::list(const std::string& kind, hame_plugin_visitor visitor) {
 hame_services Runtime::make_services() {
   return {
       .self = this,
-      .config = borrow(config_),
+      .config = borrow(config_.json),
       .home = home_.c_str(),
       .find =
           [](void* self, const char* kind, const char* name, const char* interface_id,

@@ -5,6 +5,7 @@
 
 #include <hame/abi/services.h>
 
+#include "app/config.hpp"
 #include "app/console.hpp"
 #include "loader/registry.hpp"
 
@@ -31,7 +32,7 @@ class Runtime {
 
   Console& console_;
   std::filesystem::path home_;
-  std::string config_;
+  Config config_;
   Registry registry_;
   hame_services services_;
 };

@@ -1,5 +1,6 @@
 #include "loader/registry.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include <boost/dll/shared_library.hpp>
@@ -39,8 +40,9 @@ LoadedPlugin open_library(const fs::path& file) {
 
 }  // namespace
 
-Registry::Registry(const std::vector<fs::path>& files, std::vector<fs::path> folders)
-    : folders_(std::move(folders)) {
+Registry::Registry(const std::vector<fs::path>& files, std::vector<fs::path> folders,
+                   std::vector<std::string> disabled)
+    : folders_(std::move(folders)), disabled_(std::move(disabled)) {
   for (const fs::path& file : files) {
     const LoadedPlugin plugin = open_library(file);
     const std::string prefix = std::string(plugin.entry->kind) + "-";
@@ -50,7 +52,7 @@ Registry::Registry(const std::vector<fs::path>& files, std::vector<fs::path> fol
 }
 
 std::optional<fs::path> Registry::locate(const std::string& id) const {
-  if (id.find('/') != std::string::npos) {
+  if (id.find('/') != std::string::npos || std::ranges::count(disabled_, id) > 0) {
     return std::nullopt;
   }
   for (const fs::path& folder : folders_) {
@@ -79,8 +81,10 @@ std::vector<std::string> Registry::ids(const std::string& kind) const {
       }
     }
   }
-  std::erase_if(found,
-                [&](const auto& id) { return !kind.empty() && !id.starts_with(kind + "-"); });
+  std::erase_if(found, [&](const auto& id) {
+    return !id.starts_with(kind.empty() ? "" : kind + "-") ||
+           (std::ranges::count(disabled_, id) > 0 && !loaded_.contains(id));
+  });
   return {found.begin(), found.end()};
 }
 
@@ -89,6 +93,9 @@ const LoadedPlugin& Registry::load(const std::string& id) {
     return known->second;
   }
   const auto path = locate(id);
+  if (std::ranges::count(disabled_, id) > 0) {
+    throw Failure(fmt::format("the config's plugins.disabled lists {}; take it out there", id));
+  }
   if (!path) {
     throw Failure(fmt::format(
         "there is no plugin {}.so; `hame plugin list` shows those found, and --plugin adds one",

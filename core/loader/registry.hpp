@@ -20,7 +20,7 @@ struct LoadedPlugin {
 class Registry {
  public:
   Registry(const std::vector<std::filesystem::path>& files,
-           std::vector<std::filesystem::path> folders);
+           std::vector<std::filesystem::path> folders, std::vector<std::string> disabled);
 
   bool has(const std::string& id) const;
 
@@ -36,6 +36,7 @@ class Registry {
   std::optional<std::filesystem::path> locate(const std::string& id) const;
 
   std::vector<std::filesystem::path> folders_;
+  std::vector<std::string> disabled_;  // not looked for in the folders
   std::map<std::string, LoadedPlugin> loaded_;
 };
 

@@ -22,7 +22,7 @@ show package run support.jdsl --tools tools.py --input email=noor@example.com
 cd tours
 echo
 echo "Now a campaign. Its agent is no model, but a small search program: search.py."
-local unconfined=()
+unconfined=()
 if ! bwrap --unshare-user-try --unshare-pid --ro-bind / / --dev /dev --proc /proc true 2>/dev/null
 then
   echo "Confinement cannot start here. The agent is Hame's own, so it runs unconfined."

@@ -1,7 +1,8 @@
 // Mines a campaign in one session, and turns what that found into cards in another.
-#include <hame/base/text.hpp>
 #include <hame/stage.hpp>
 #include <hame/stage/wording.hpp>
+
+#include "lessons.hpp"
 
 namespace hame {
 namespace {
@@ -21,7 +22,7 @@ Lessons lessons_in(const StageAnswer& answer) {
   if (!answer.file) {
     throw Error(answer.failure.empty() ? "the update session wrote no answer" : answer.failure);
   }
-  return abi::from_wire<Lessons>(without_bom(*answer.file));
+  return read_lessons(*answer.file);
 }
 
 struct Learning {
@@ -41,6 +42,11 @@ struct Learning {
       std::string fault = context.objection;
       abi::guarded(abi::sink_into(fault), [&] { result.lessons = lessons_in(answers.back()); });
       if (fault.empty() || std::ssize(answers) > context.tries) {
+        // What an earlier answer had right is not lost to a last one that is malformed.
+        for (size_t i = answers.size() - 1; !result.lessons && --i > 0;) {
+          std::string ignored;
+          abi::guarded(abi::sink_into(ignored), [&] { result.lessons = lessons_in(answers[i]); });
+        }
         return result.lessons ? result : StageStep{.failure = fault};
       }
       retry = fill_form(retry_form,

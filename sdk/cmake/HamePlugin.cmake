@@ -1,11 +1,27 @@
+function(hame_hide_symbols target)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
 # hame_add_plugin(KIND NAME SOURCES file... [LINK library...])
-# Builds KIND-NAME.so, which exports the plugin entry and nothing else.
+# Builds KIND-NAME.so, which exports the plugin entry and nothing else. A plugin in C++ is linked
+# with the block that its kind's wrapper needs.
 function(hame_add_plugin kind name)
   cmake_parse_arguments(PARSE_ARGV 2 ARG "" "" "SOURCES;LINK")
   set(target ${kind}-${name})
+  set(block_for_host hame::host)
+  set(block_for_model hame::value)
+  set(block_for_runner hame::process)
+  set(block_for_stage hame::stage)
   add_library(${target} MODULE ${ARG_SOURCES})
+  hame_hide_symbols(${target})
   target_link_libraries(${target} PRIVATE hame::sdk ${ARG_LINK})
-  target_link_options(${target} PRIVATE LINKER:--no-undefined
+  if(NOT ARG_SOURCES MATCHES "\\.c$")
+    target_link_libraries(${target} PRIVATE ${block_for_${kind}})
+  endif()
+  if(PROJECT_VERSION)
+    target_compile_definitions(${target} PRIVATE HAME_PLUGIN_VERSION="${PROJECT_VERSION}")
+  endif()
+  target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:--as-needed
     LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
   set_target_properties(${target} PROPERTIES PREFIX "")
 endfunction()

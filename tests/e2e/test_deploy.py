@@ -147,6 +147,40 @@ def test_values_reach_the_service_and_nothing_else(hame, built):
     assert call(built, "os.environ['TOKEN'] + os.environ['MODE']") == "anotherd"
 
 
+def test_a_value_is_masked_however_it_is_escaped_and_may_look_like_anything(hame, built):
+    value = 'first-stretch"é\nsecond-stretch'
+    code = "print(repr(os.environ['TOKEN']), flush=True) or os.environ['TOKEN']"
+    built.agent(deployment=adaptation(hame, code=code))
+    deploy(built, "--env", f"TOKEN={value}", "--env", "DB_HOST=127.0.0.1")
+    deploy(built, "--stop")
+    assert not any(b"-stretch" in held for held in files_under(built.root).values())
+
+
+@pytest.mark.parametrize("flags", [[], ["--unconfined"]])
+def test_a_stop_lets_the_service_finish_and_then_ends_it(hame, built, flags):
+    slow = (
+        "import signal, time\nsignal.signal(15, lambda *_: (time.sleep(0.3), open('tidy', 'w')))"
+    )
+    built.agent(deployment=adaptation(hame, SERVICE.replace("class", slow + "\nclass")))
+    deploy(built, *flags)
+    deploy(built, "--stop")
+    assert (built.records / "deployments/1/app/tidy").exists()
+    assert not any("serve" in line for line in hame.processes())
+
+
+def test_a_campaign_can_be_moved_with_its_data(hame, campaign):
+    hame.write("data/n", "5")
+    campaign.build("--data", "data")
+    campaign.agent(deployment=adaptation(hame, code="open('kapso_datasets/n').read()"))
+    deploy(campaign)
+    deploy(campaign, "--stop")
+    campaign.root = campaign.root.rename(hame.folder / "moved")
+    try:
+        assert deploy(campaign, "--start")["reply"] == '"5"'
+    finally:
+        deploy(campaign, "--stop")
+
+
 def test_branches_ports_and_several_deployments(built):
     port = deploy(built, "--branch", "attempt-1")["port"]
     assert "is not free" in deploy(built, "--option", f"port={port}", code=1)["error"]
@@ -196,7 +230,7 @@ def test_the_harness_rules(hame, built, verb):
     def said(*flags, code=1):
         return hame(verb, built.root, *flags, code=code).stderr
 
-    built.agent(deployment=adaptation(hame), learning="echo {} > $HAME_OUTPUT")
+    built.agent(deployment=adaptation(hame), learning="""echo '{"cards": []}' > $HAME_OUTPUT""")
     module = {"deploy": "deployment", "learn": "learning"}[verb]
     (hame.folder / "h").rename(hame.folder / "moved")
     assert "which is gone; pass --harness" in said()

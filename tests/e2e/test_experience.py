@@ -79,14 +79,16 @@ def test_a_damaged_note_costs_only_itself(hame, campaign, remote):
     assert len(cards(hame)) == 1
 
 
-def test_what_is_no_bank_is_refused_and_left_alone(hame, campaign, remote):
+@pytest.mark.parametrize("branch", ["main", "master"])
+def test_what_is_no_bank_is_refused_and_left_alone(hame, campaign, remote, branch):
     campaign.build(experiments=1)
     learn(campaign, [lesson()])
     commit_to(campaign, remote, "main.c", "int main;")
-    before = campaign.git("rev-parse", "main", folder=remote)
+    campaign.git("branch", "-M", "main", branch, folder=remote)
+    before = campaign.git("show-ref", folder=remote)
     assert "other than a bank" in hame("experience", "share", "--to", remote, code=1).stderr
     assert "other than a bank" in hame("experience", "add", remote, code=1).stderr
-    assert campaign.git("rev-parse", "main", folder=remote) == before
+    assert campaign.git("show-ref", folder=remote) == before
     assert "cannot fetch" in hame("experience", "add", "./absent", code=1).stderr
     assert "pass --to" in hame("experience", "share", code=2).stderr
     assert "no bank `typo`" in hame("experience", "list", "typo", code=1).stderr

@@ -105,10 +105,15 @@ def test_only_what_the_journal_bears_out_gets_in(hame, campaign):
 
 def test_a_bad_answer_is_asked_for_again_and_none_changes_nothing(hame, campaign):
     campaign.build(experiments=1)
-    assert "parse error" in learn(campaign, "not JSON", code=1)["error"]
+    assert "line 1 of" in learn(campaign, "not JSON", code=1)["error"]
+    assert "needs `cards`" in learn(campaign, {"lessons": []}, code=1)["error"]
+    assert "`evidence` must be a list" in learn(campaign, [lesson(evidence=1)], code=1)["error"]
     assert hame.json("experience", "list")["banks"][0]["head"] == ""
     result = learn(
-        campaign, '{"cards": 3}', [lesson(cite(7))], "\ufeff" + json.dumps({"cards": [lesson()]})
+        campaign,
+        '{"cards": 3}',
+        [lesson(cite(7))],
+        "\ufeff" + json.dumps({"cards": [lesson(cite(score="11"), id=None)]}),
     )
     assert (len(result["cards"]), result["left_out"]) == (1, [])
 
@@ -120,7 +125,7 @@ def test_a_card_that_does_not_help_goes_cold_and_is_no_longer_served(hame, campa
     history = []
     for number, unused in enumerate([[], [{"card": card, "attempt": "attempt-1"}], [], []]):
         next_campaign(campaign, f"c{number}", read)
-        learn(campaign, {"unused": unused})
+        learn(campaign, {"cards": [], "unused": unused})
         history.append((cards(hame)[card]["state"], cards(hame)[card]["reliability"]))
     assert history == [("candidate", 0.5), ("candidate", 0.5), ("cold", 0.4), ("cold", 0.4)]
     assert "no such card" in campaign.logged("bank")[-1]
@@ -241,3 +246,16 @@ def test_a_kill_at_any_moment_leaves_the_bank_whole(hame, campaign):
         assert (len(cards(hame)), in_bank(campaign, "rev-list", "--count", "main")) == (2, "1")
         in_bank(campaign, "fsck", "--strict", "--no-dangling")
     assert files_under(campaign.records, ["sessions", "learning"]) == records
+
+
+def test_sound_cards_outlast_a_malformed_last_answer_and_again_adds_no_evidence(hame, campaign):
+    campaign.build(experiments=1)
+    learn(campaign, [lesson(), lesson(title="Other"), lesson(cite(9))], "{")
+    one, other = cards(hame)
+    swaps = [lesson(id=a, supersedes=[b]) for a, b in [(one, other), (other, one)]]
+    assert "if it is superseded" in learn(campaign, swaps, flags=["--again"])["left_out"][0]
+    now = cards(hame)
+    assert [(now[each]["state"], kinds(now[each])) for each in (one, other)] == [
+        ("candidate", ["confirm"]),
+        ("superseded", ["confirm"]),
+    ]

@@ -10,6 +10,7 @@
 #include <hame/harness/needs.hpp>
 #include <hame/journal/reader.hpp>
 #include <hame/session/flags.hpp>
+#include <hame/session/session.hpp>
 #include <hame/value/json.hpp>
 
 #include "banner.hpp"
@@ -147,6 +148,9 @@ int build(const Services& services, const BuildRequest& request, Arguments argum
   runner.check({.seconds = 60 * plan.launch.evaluation_minutes,
                 .detached = plan.launch.evaluates_elsewhere()});
   const Crew crew = hire_crew(services, plan.launch);
+  for (const auto& [module, member] : crew) {
+    expect_supported(member.agent, plan.harness, module);
+  }
   variables_with_dotenv();  // refuses a malformed one before anything is written
   std::vector<fs::path> hidden = holdout_paths(plan.launch);
   // Earlier campaigns keep what their holdouts printed.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <hame/archive/trust.hpp>
 #include <hame/bank/bank.hpp>
 #include <hame/bank/served.hpp>
 #include <hame/host/references.hpp>
@@ -45,6 +46,12 @@ void copy_served_cards(const Services& services, const Launch& launch, const Lay
     for (const auto& [path, bytes] : bank.files(pin.commit, [&](const std::string& each) {
            return card_of_package.contains(each);
          })) {
+      if (requires_trusted_signer(services)) {
+        services.log(fmt::format(
+            "warning: {} is served as text alone, since the config requires packages to be signed",
+            card_of_package.at(path)));
+        continue;
+      }
       write_file(cards_folder(layout) / (card_of_package.at(path) + ".jdsl"), bytes);
     }
   }

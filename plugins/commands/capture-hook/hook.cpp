@@ -11,6 +11,12 @@ namespace {
 
 struct HookCommand {
   static int run(const Services& services, Arguments arguments) {
+    if (arguments.back() == std::string_view("--help")) {
+      std::puts(
+          "Usage: hame capture hook HOST\n\nRecords the hook payload on stdin. `hame-hook` calls "
+          "this.");
+      return HAME_OK;
+    }
     const std::string capture = variable("JDSL_CAPTURE_ID");
     if (arguments.size() != 3 || *arguments[2] == '-' || capture.empty()) {
       throw UsageError(

@@ -1,4 +1,5 @@
 // `hame compile`
+#include <hame/archive/trust.hpp>
 #include <hame/artifacts.hpp>
 #include <hame/base/file.hpp>
 #include <hame/base/text.hpp>
@@ -49,6 +50,7 @@ int compile(const Services& services, const Request& request) {
   const bool is_written = !out.empty() && !has_failed;
   if (is_written) {
     replace_file(out, archive, 0666);
+    vouch_for_reads(services, unpack_package(archive, table));
   }
   const bool has_habits = contains(options.passes, "enclose") && !archive.empty();
   // The evidence for each step is in the package instead.
@@ -72,7 +74,7 @@ int compile(const Services& services, const Request& request) {
 struct CompileCommand {
   static int run(const Services& services, Arguments arguments) {
     CLI::App app(summary, "hame compile");
-    Request request;
+    Request request{.options = configured_options(services)};
     auto& [id, out, options, estimates] = request;
     app.add_option("ID", id, "The capture")->required();
     app.add_option("-n,--name", options.name, "The package's name")->capture_default_str();

@@ -8,7 +8,7 @@ namespace hame::compile {
 struct Request {
   std::string capture;
   std::string out;
-  CompilerOptions options{.passes = stock_passes};
+  CompilerOptions options;
   bool estimates = true;
 };
 

@@ -25,10 +25,8 @@ bool is_zip(const fs::path& path) {
 // The folder that the archive's content is in.
 fs::path unpack(const fs::path& archive, const fs::path& into) {
   try {
-    for (const auto& [name, bytes] : unzip(read_file(archive, largest_archive), largest_archive)) {
-      if (!is_within(into / name, into)) {
-        throw Error(fmt::format("its entry {} leaves its folder", printable(name)));
-      }
+    for (const auto& [name, bytes] :
+         unzip(read_file(archive, largest_archive), {largest_archive, 1'000'000})) {
       if (!name.starts_with("__MACOSX/")) {
         write_file(into / name, bytes,
                    bytes.starts_with("#!") || bytes.starts_with("\177ELF") ? 0777 : 0666);

@@ -32,11 +32,14 @@ const Attempt& choose_attempt(const campaign::State& state, const std::string& b
   return *attempt;
 }
 
-// The session must not inherit the values, unless its own servers need them.
-Variables blanks_for(const Variables& values, const Harness& harness) {
+// The session must not inherit the values, unless its host or its servers need them.
+Variables blanks_for(const Variables& values, const campaign::Followup& followup) {
+  const Harness& harness = followup.harness();
   Variables blanks;
   for (const auto& [name, value] : values) {
-    blanks[name] = "";
+    if (!contains(followup.agent().host.facts.keys, name)) {
+      blanks[name] = "";
+    }
   }
   for (const std::string& server : harness.modules.at("deployment").servers) {
     for (const auto& [name, is_required] : variables_of(harness.servers.at(server))) {
@@ -49,7 +52,8 @@ Variables blanks_for(const Variables& values, const Harness& harness) {
 void copy_solution(const campaign::Layout& layout, const Deployment& deployment) {
   git::Checkout(layout.root, deployment.app()).reset(deployment.record.commit);
   for (const fs::path& folder : shared_folders(layout)) {
-    fs::create_directory_symlink(folder, deployment.app() / folder.filename());
+    fs::create_directory_symlink(folder.lexically_relative(deployment.app()),
+                                 deployment.app() / folder.filename());
   }
 }
 
@@ -81,7 +85,7 @@ Deployment make_deployment(const Services& services, const campaign::CampaignRea
        .branch = attempt.branch(),
        .commit = attempt.work->commit,
        .harness_root = harness.root,
-       .confined = followup.is_confined()}};
+       .confined = followup.agent().confined}};
   if (!harness.root.empty()) {
     deployment.record.harness = harness.identity;
     deployment.record.build_harness =
@@ -122,7 +126,7 @@ Deployment make_deployment(const Services& services, const campaign::CampaignRea
   abi::guarded(abi::sink_into(fault), [&] {
     followup.run(context,
                  {number, deployment.app(), shared_folders(campaign.layout()),
-                  blanks_for(wish.values, harness)},
+                  blanks_for(wish.values, followup)},
                  prove);
   });
   if (deployment.record.state != state::running) {

@@ -77,9 +77,10 @@ Variables values_of(const std::vector<std::string>& given, std::vector<std::stri
 Deployment& choose(std::vector<Deployment>& all, const Request& request) {
   const auto is_meant = [&](const Deployment& each) {
     return request.number != 0 ? each.record.number == request.number
-           : request.start
-               ? !each.record.proven_at.empty()
-               : each.record.state == state::running || each.record.state == state::starting;
+           : request.start     ? !each.record.proven_at.empty()
+                               : each.record.state == state::running ||
+                                 (request.stop && each.record.state != state::stopped &&
+                                  each.record.state != state::failed);
   };
   const auto found = std::find_if(all.rbegin(), all.rend(), is_meant);
   if (all.empty() || (found == all.rend() && request.number != 0)) {
@@ -143,9 +144,9 @@ void call(const Services& services, Deployment& deployment, const std::string& g
   }
   const Target target(services, deployment);
   // Its port may be another program's by now.
-  if (const std::string state = target.present_state(); state != state::running) {
+  if (deployment.record.state != state::running || !target.is_up()) {
     throw Error(fmt::format("deployment {} is {}; --start starts it, and --logs may say more",
-                            deployment.record.number, state));
+                            deployment.record.number, target.present_state()));
   }
   print_json(table.parse(target.call(std::string(without_bom(request)))));
 }

@@ -12,9 +12,9 @@
 #include <hame/base/text.hpp>
 #include <hame/base/tree.hpp>
 #include <hame/followup/followup.hpp>
-#include <hame/session/stream_log.hpp>
 #include <hame/session/surroundings.hpp>
 
+#include "mask.hpp"
 #include "port.hpp"
 
 namespace hame::deploy {
@@ -65,7 +65,7 @@ class Log {
     abi::guarded(abi::sink_into(ignored), [&] {
       if (!lines.empty()) {
         File log(folder_ / log_name, O_WRONLY | O_CREAT | O_APPEND);
-        log.write(without_secrets(std::move(lines), secrets_));
+        log.write(masked(std::move(lines), secrets_));
         if (log.size() > largest_log) {
           fs::rename(log.path(), folder_ / old_log_name);
         }
@@ -99,10 +99,15 @@ Job job_for(const Services& services, const campaign::CampaignReader& campaign,
                            "CUDA_VISIBLE_DEVICES"}) {
     environment.insert(around.environment.extract(name));
   }
-  const std::vector<std::string> words{deployment.app() / "serve"};
-  return {.command = deployment.record.confined ? confined(words, environment, deployment.app(),
-                                                           state / "tmp", around.rules)
-                                                : words,
+  std::vector<std::string> words{deployment.app() / "serve"};
+  if (deployment.record.confined) {
+    // SIGTERM is for the service. If bwrap took it, the service would be killed at once.
+    words.insert(words.begin(),
+                 {"/usr/bin/env", "--default-signal=TERM", "/bin/sh", "-c", "exec \"$0\""});
+    words = confined(words, environment, deployment.app(), state / "tmp", around.rules);
+    words.insert(words.begin(), {"/usr/bin/env", "--ignore-signal=TERM"});
+  }
+  return {.command = words,
           .directory = deployment.app(),
           .environment = environment,
           .folder = state / "job"};
@@ -111,7 +116,8 @@ Job job_for(const Services& services, const campaign::CampaignReader& campaign,
 // One that never comes to listen is given up. One that has served is started again for ever.
 void keep_running(const Services& services, const Runner& runner, const Job& job, int port,
                   Log& log) {
-  for (int failed_starts = 0; failed_starts < most_failed_starts && !services.cancelled();) {
+  for (int failed_starts = 0;
+       failed_starts < most_failed_starts && !services.cancelled() && fs::exists(job.directory);) {
     const std::string handle = runner.start(job);
     bool has_listened = false;
     JobStatus status;
@@ -181,10 +187,10 @@ int supervise(const Services& services, const campaign::CampaignReader& campaign
   if (verb == "start") {
     start(services, campaign, deployment);
   } else if (verb == "stop") {
-    for (; is_running(); std::this_thread::sleep_for(10ms)) {
-      if (const std::string id = read_file(state / lock_name); !id.empty()) {
-        kill(std::stoi(id), SIGTERM);
-      }
+    // A second signal would end the supervisor before the service.
+    for (bool is_told = false; is_running(); std::this_thread::sleep_for(10ms)) {
+      const std::string id = read_file(state / lock_name);
+      is_told = is_told || (!id.empty() && kill(std::stoi(id), SIGTERM) == 0);
     }
   } else if (verb == "logs") {
     for (const char* name : {old_log_name, log_name}) {

@@ -9,10 +9,11 @@
 #include <hame/harness/front_matter.hpp>
 #include <hame/http/client.hpp>
 #include <hame/process/own_verb.hpp>
-#include <hame/session/stream_log.hpp>
 #include <hame/stage/wording.hpp>
 #include <hame/value/settings.hpp>
+#include <hame/value/table.hpp>
 
+#include "mask.hpp"
 #include "port.hpp"
 
 namespace hame::deploy {
@@ -98,18 +99,16 @@ ProgramResult Target::run(const char* verb, double seconds, std::string_view inp
   }
   // What was started must still be stopped after Ctrl-C.
   program.should_stop = [&] { return verb != std::string_view("stop") && services_.cancelled(); };
-  ProgramResult result = run_program(program, input, seconds);
-  result.out = without_secrets(std::move(result.out), values_);
-  result.err = without_secrets(std::move(result.err), values_);
-  return result;
+  return run_program(program, input, seconds);
 }
 
 std::string Target::expect(const char* verb, double seconds, std::string_view input) const {
   ProgramResult result = run(verb, seconds, input);
   if (result.exit_code != 0) {
     throw Error(fmt::format("the target {} failed to {}: {}", deployment_.record.target, verb,
-                            result.timed_out ? fmt::format("it took over {} s", seconds)
-                                             : clipped(trim(result.out + result.err), 4000)));
+                            result.timed_out
+                                ? fmt::format("it took over {} s", seconds)
+                                : clipped(trim(masked(result.out + result.err, values_)), 4000)));
   }
   return std::move(result.out);
 }
@@ -175,7 +174,7 @@ void Target::await_health() const {
     const std::string fault = health_fault();
     services_.stop_if_cancelled();
     // Something else may be answering in its place.
-    if (run("status", answer_seconds).exit_code != 0) {
+    if (!is_up()) {
       throw Error("the service does not stay up");
     }
     if (fault.empty()) {
@@ -205,13 +204,15 @@ std::string Target::start_and_prove() {
     if (record.url == loopback_url(record.port) && listens_everywhere(record.port)) {
       throw Error("the service listens on every address, and must listen only on $HOST");
     }
-    record.reply = clipped(without_secrets(call(record.call), values_), 2000);
+    record.reply = clipped(masked(call(record.call), values_), 2000);
     record.proven_at = utc_text();
     deployment_.set_state(state::running);
   });
   if (!fault.empty()) {
-    const std::string log = run("logs", answer_seconds).out;
-    fault = without_secrets(fault, values_) +
+    std::this_thread::sleep_for(
+        std::chrono::milliseconds(200));  // for its last words to be logged
+    const std::string log = masked(run("logs", answer_seconds).out, values_);
+    fault = masked(fault, values_) +
             (trim(log).empty()
                  ? ""
                  : "\nIts log ends:\n" +
@@ -222,6 +223,10 @@ std::string Target::start_and_prove() {
   return fault;
 }
 
+bool Target::is_up() const {
+  return run("status", answer_seconds).exit_code == 0;
+}
+
 std::string Target::present_state() const {
   const std::string& recorded = deployment_.record.state;
   if (recorded == state::adapting || recorded == state::starting) {
@@ -230,9 +235,7 @@ std::string Target::present_state() const {
   if (recorded != state::running) {
     return recorded;
   }
-  return run("status", answer_seconds).exit_code != 0 ? "dead"
-         : health_fault().empty()                     ? recorded
-                                                      : "unhealthy";
+  return !is_up() ? "dead" : health_fault().empty() ? recorded : "unhealthy";
 }
 
 }  // namespace hame::deploy

@@ -32,6 +32,8 @@ class Target {
   // Returns the reply, or throws.
   std::string call(const std::string& request) const;
 
+  bool is_up() const;
+
   // The recorded state; or else interrupted, dead or unhealthy.
   std::string present_state() const;
 

@@ -143,7 +143,7 @@ struct ServeCommand {
       std::puts(
           "Usage: hame experience serve CARDS SESSION\n\nThe MCP server that gives a campaign's "
           "sessions its cards. Hosts start it.");
-      return arguments.size() == 3 && *arguments[2] == '-' ? HAME_OK : HAME_USAGE;
+      return arguments.back() == std::string_view("--help") ? HAME_OK : HAME_USAGE;
     }
     Librarian librarian(services, arguments[2], arguments[3]);
     mcp::Offer offer = librarian.offer();

@@ -141,10 +141,16 @@ struct ExperienceCommand {
 
     add_verb("update", "Merge in what others have shared", [&] {
       const std::vector<Bank> banks = chosen();
+      std::string failures;
       for (const Bank& bank : banks) {
         if (!reference.empty() || !bank.address().empty()) {
-          bank.update();
+          failures += abi::guarded(abi::sink_into(failures), [&] { bank.update(); }) == HAME_OK
+                          ? ""
+                          : "\n";
         }
+      }
+      if (!failures.empty()) {
+        throw Error(std::string(trim(failures)));
       }
       print_banks(banks, json);
     }).add_option("BANK", reference, "By default all that are shared");

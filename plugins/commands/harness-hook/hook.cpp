@@ -29,6 +29,12 @@ std::string answer_host(const HookTable& table, const Host& host, const std::str
 struct HookCommand {
   static int run(const Services& services, Arguments arguments) {
     const Arguments words = arguments.subspan(2);
+    if (words.size() == 1 && words[0] == std::string_view("--help")) {
+      fmt::print(
+          "Usage: hame harness hook TABLE [HOST]\n\nRuns a session's hooks. Its host calls "
+          "this.\n");
+      return HAME_OK;
+    }
     // Not wrong usage: to a host, exit code 2 is a denial.
     if (words.empty() || words.size() > 2 || *words[0] == '-') {
       throw Error(

@@ -109,6 +109,7 @@ int run_one(const Services& services, Request request) {
     services.log(report_line(need));
   }
   const Agent agent = choose_agent(services, request.agent);
+  expect_supported(agent, harness, request.module);
   const fs::path folder = request.resume.empty() ? new_session_folder(sessions, request.module)
                                                  : sessions / request.resume;
   const SessionSpec spec{folder.filename(),     request.module,      harness, directory, folder,

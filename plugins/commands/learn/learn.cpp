@@ -24,6 +24,7 @@ struct Request {
   std::string folder;
   std::string bank;
   campaign::FollowupChoice choice;
+  bool again = false;
   bool json = false;
 };
 
@@ -74,7 +75,8 @@ Result learn(const Services& services, const Request& request,
   if (!lock.lock_soon()) {
     throw Error("another `hame learn` has this campaign; wait for it to end");
   }
-  if (has_learned(bank, trajectory)) {
+  const auto is_done = [&] { return !request.again && has_learned(bank, trajectory); };
+  if (is_done()) {
     return {};
   }
   const campaign::Followup followup(services, reader, "learning", request.choice);
@@ -95,7 +97,8 @@ Result learn(const Services& services, const Request& request,
   // No other learn has this name, so banks merge without a conflict.
   const std::string name = fmt::format("{}-{}.json", trajectory.launch().id, random_hex(3));
   for (auto& [id, note] : checked.notes) {
-    note.at = utc_text();
+    // After what it follows, even if a colleague's clock is ahead.
+    note.at = std::max(utc_text(), cards.contains(id) ? cards.at(id).noted_at + "+" : "");
     files[bank::path_of(id, name)] = followup.mask(bank::note_json(note));
     result.cards.push_back(id);
   }
@@ -104,7 +107,7 @@ Result learn(const Services& services, const Request& request,
       harness.root.empty() ? std::nullopt : std::optional(harness.identity), result.cards));
   result.commit = bank.add_files(
       fmt::format("Learn from {}\n\n{}\n", trajectory.launch().id, fmt::join(result.cards, "\n")),
-      [&] { return has_learned(bank, trajectory) ? git::Files() : files; });
+      [&] { return is_done() ? git::Files() : files; });
   return result.commit.empty() ? Result() : result;
 }
 
@@ -127,7 +130,9 @@ void print(const Result& result, const bank::Bank& bank, bool json) {
     return;
   }
   if (result.commit.empty()) {
-    fmt::print("The bank {} has this campaign already, and is unchanged.\n", bank.name());
+    fmt::print(
+        "The bank {} has this campaign already, and is unchanged; --again learns it anew.\n",
+        bank.name());
     return;
   }
   fmt::print("The bank {} has the campaign, and {} from it, in commit {:.7}.\n", bank.name(),
@@ -158,6 +163,7 @@ struct LearnCommand {
     app.add_option("--experience", request.bank,
                    "By default the campaign's first bank, or else `mine`")
         ->type_name("BANK");
+    app.add_flag("--again", request.again, "Run the sessions although the bank has this campaign");
     add_followup_flags(app, request.choice);
     add_json_flag(app, request.json);
     app.callback([&] {

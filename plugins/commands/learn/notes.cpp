@@ -46,8 +46,9 @@ class Checker {
     }
     const std::string id = card ? card->id : new_id(lesson.title);
     for (const std::string& old : lesson.supersedes) {
-      if (existing(old).id == id) {
-        throw Error("it cannot supersede itself");
+      if (existing(old).id == id || (card && !card->superseded_by.empty()) ||
+          (notes.contains(id) && !notes.at(id).superseded_by.empty())) {
+        throw Error("it cannot supersede itself, or another if it is superseded");
       }
     }
     for (const std::string& old : lesson.supersedes) {
@@ -111,6 +112,9 @@ class Checker {
     bank::CardText text =
         card ? card->text()
              : bank::CardText{.kind = "insight", .scope = "domain", .warns = lesson.warns};
+    if (lesson.warns && !text.warns) {
+      throw Error("advice cannot become a warning; write a new card that supersedes it");
+    }
     bool is_changed = false;
     for (const auto& [name, given, into] :
          {std::tuple{"title", one_line(lesson.title, 200), &text.title},

@@ -4,6 +4,7 @@
 
 #include <hame/bank/served.hpp>
 #include <hame/base/clock.hpp>
+#include <hame/base/digest.hpp>
 #include <hame/base/text.hpp>
 #include <hame/base/untrusted_folder.hpp>
 #include <hame/harness/codec.hpp>
@@ -109,7 +110,13 @@ std::string Trajectory::attempts_json() const {
 }
 
 std::string Trajectory::folder() const {
-  return fmt::format("trajectories/{}/{}-attempts/", launch().id, trials_.size());
+  // Two copies of a campaign can go on differently.
+  Sha256 digest;
+  for (const auto& [branch, trial] : trials_) {
+    digest.add(trial.attempt.work.value_or(campaign::Committed()).commit);
+  }
+  return fmt::format("trajectories/{}/{}-attempts-{:.6}/", launch().id, trials_.size(),
+                     digest.finish());
 }
 
 std::string Trajectory::manifest_json(const std::optional<HarnessIdentity>& learning_harness,

@@ -16,7 +16,7 @@ struct Request {
   std::string package;
   std::string capture;
   std::string against;
-  CompilerOptions compiler{.passes = stock_passes};
+  CompilerOptions compiler;
   trial::TrialOptions trial;
   ModelChoice model;
   size_t most_picks = 200;
@@ -123,7 +123,7 @@ void evaluate(const Services& services, Request request) {
 struct EvalCommand {
   static int run(const Services& services, Arguments arguments) {
     CLI::App app(summary, "hame package eval");
-    Request request;
+    Request request{.compiler = configured_options(services)};
     app.add_option("PACKAGE", request.package,
                    "With none, the pipeline is cross-validated on the capture");
     app.add_option("-c,--capture", request.capture, "The episodes")->type_name("ID");

@@ -1,7 +1,7 @@
 // `hame package proxy`
 #include <fmt/format.h>
 
-#include <hame/archive/package.hpp>
+#include <hame/archive/trust.hpp>
 #include <hame/base/command_line.hpp>
 #include <hame/value/json.hpp>
 
@@ -16,20 +16,36 @@ constexpr const char* summary =
 struct Options {
   std::string package;
   std::string upstream;
+  bool require_trusted = false;
   int port = 8080;
   bool is_shadow = false;
   std::string capture;
   bool json = false;
 };
 
-habit::Habits load_habits(const std::string& path) {
+habit::Habits load_habits(const Services& services, const std::string& path, bool require_trusted,
+                          std::string& warning) {
   if (path.empty()) {
     return {};
   }
   const ValueTable table;
   const Package package = read_package(path, table);
-  package.refuse_if_failed(path);
-  return habit::read_habits(package.habits, path);
+  expect_fit_to_use(services, package, path, require_trusted);
+  habit::Habits habits = habit::read_habits(package.habits, path);
+  std::set<std::string> unvouched;
+  const std::vector<std::string> believed = believed_reads(services, package);
+  for (const habit::Habit& habit : habits.habits) {
+    if (!matches_any(believed, habit.tool)) {
+      unvouched.insert(printable(habit.tool));
+    }
+  }
+  if (!unvouched.empty()) {
+    warning = fmt::format(
+        "warning: only the package says that these tools change nothing, and it will call them: "
+        "{}",
+        fmt::join(unvouched, ", "));
+  }
+  return habits;
 }
 
 void add_routes(LoopbackServer& server, Gateway& gateway) {
@@ -76,7 +92,8 @@ void serve(const Services& services, const Options& options) {
   if (!options.upstream.starts_with("http://") && !options.upstream.starts_with("https://")) {
     throw UsageError("--upstream is the provider's base URL, such as https://HOST/v1");
   }
-  habit::Habits habits = load_habits(options.package);
+  std::string warning;
+  habit::Habits habits = load_habits(services, options.package, options.require_trusted, warning);
   const std::string known = counted(habits.habits.size(), "habit");
   if (habits.habits.empty() && !options.package.empty()) {
     services.log(
@@ -94,6 +111,9 @@ void serve(const Services& services, const Options& options) {
     const std::string url = server.start("127.0.0.1", options.port);
     services.log(fmt::format("Listening on {0}/v1, with {1}{2}. {0}/hame/stats has the savings.",
                              url, known, options.is_shadow ? " that are only measured" : ""));
+    if (!warning.empty()) {
+      services.log(warning);
+    }
     std::string shown = gateway.tally().describe();
     for (int tick = 1; !services.cancelled(); ++tick, std::this_thread::sleep_for(50ms)) {
       if (tick % 1200 == 0 && std::exchange(shown, gateway.tally().describe()) != shown) {
@@ -114,6 +134,8 @@ struct ProxyCommand {
     app.add_option("--upstream", options.upstream, "The provider's base URL")
         ->required()
         ->type_name("URL");
+    app.add_flag("--require-trusted", options.require_trusted,
+                 "Refuse it unless a trusted key has signed it");
     app.add_option("--port", options.port, "On loopback; 0 for any free one")
         ->check(CLI::Range(0, 65535).description(""))
         ->capture_default_str();

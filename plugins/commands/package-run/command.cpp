@@ -19,7 +19,14 @@ void print(const Outcome& outcome, bool json, Values make) {
   for (const Value call : outcome.calls) {
     fmt::print("  {}\n",
                printable(fmt::format("{} {}{}{}", call["tool"].text(), to_json(call["args"]),
-                                     call["error"] ? "  failed: " : "", call["error"].text())));
+                                     call["skipped"] ? "  (a write, not made)"
+                                     : call["error"] ? "  failed: "
+                                                     : "",
+                                     call["error"].text())));
+  }
+  if (std::ranges::any_of(outcome.calls,
+                          [](Value call) { return static_cast<bool>(call["skipped"]); })) {
+    fmt::print("If one of those only reads, name it with --read-only.\n");
   }
   TableRows rows;
   for (const auto& [name, value] : outcome.blackboard) {

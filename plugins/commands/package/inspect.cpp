@@ -1,4 +1,5 @@
 // The verbs that look at a package without running it.
+#include <hame/archive/trust.hpp>
 #include <hame/base/table.hpp>
 #include <hame/behavior/procedure_codec.hpp>
 #include <hame/habit/habits.hpp>
@@ -44,7 +45,8 @@ std::string listed(const std::vector<std::string>& names) {
 
 }  // namespace
 
-int inspect(const std::string& path, bool json, const std::optional<std::string>& page) {
+int inspect(const Services& services, const std::string& path, bool json,
+            const std::optional<std::string>& page) {
   if (std::error_code absent; page && fs::equivalent(*page, path, absent)) {
     throw UsageError("--html names the package itself; name another file for the page");
   }
@@ -76,6 +78,7 @@ int inspect(const std::string& path, bool json, const std::optional<std::string>
       {"Package", fmt::format("{} {}", manifest["name"].text(), manifest["version"].text())},
       {"Verification", std::string(package.verification_status()) +
                            (checked["episodes_reproduced"] ? reproduced : "")},
+      {"Signature", describe_signer(services, package)},
       {"Inputs", listed(inputs_in_words(package))},
       {"Reads", listed(tools_that_read(package, true))},
       {"Writes", listed(tools_that_read(package, false))}};
@@ -92,20 +95,23 @@ int inspect(const std::string& path, bool json, const std::optional<std::string>
   return HAME_OK;
 }
 
-int verify(const std::string& path, bool json) {
+int verify(const Services& services, const std::string& path, bool require_trusted, bool json) {
   const ValueTable make;
   const Package package = read_package(path, make);
-  package.refuse_if_failed(path);
+  expect_fit_to_use(services, package, path, require_trusted);
   habit::read_habits(package.habits, path);
   if (json) {
-    print_json(make.object({{"ok", make.boolean(true)},
-                            {"name", package.manifest["name"]},
-                            {"status", make.string(package.verification_status())}}));
+    print_json(make.object(
+        {{"ok", make.boolean(true)},
+         {"name", package.manifest["name"]},
+         {"status", make.string(package.verification_status())},
+         {"signer", package.signer.empty() ? make.null() : make.string(package.signer)},
+         {"trusted", make.boolean(!trusted_name(services, package.signer).empty())}}));
   } else {
     fmt::print(
         "{}: the digests match, the procedure is well formed, and its verification status is "
-        "{}.\n",
-        path, printable(package.verification_status()));
+        "{}. It is {}.\n",
+        path, printable(package.verification_status()), describe_signer(services, package));
   }
   return HAME_OK;
 }

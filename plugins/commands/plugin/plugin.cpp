@@ -4,10 +4,12 @@
 #include <hame/value/json.hpp>
 #include <hame/value/table.hpp>
 
-namespace hame {
+#include "verbs.hpp"
+
+namespace hame::plugin {
 namespace {
 
-constexpr const char* summary = "List the plugins that this hame finds";
+constexpr const char* summary = "List, write and check plugins";
 
 void list_plugins(const Services& services, bool json) {
   const std::vector<PluginInfo> plugins = services.list();
@@ -29,6 +31,34 @@ void list_plugins(const Services& services, bool json) {
   print_table(rows);
 }
 
+void add_check_flags(CLI::App& app, CheckRequest& request) {
+  app.add_option("PLUGIN", request.plugins, "Each a file, or KIND-NAME")->required();
+  app.add_option("--sample", request.sample, "A log that it must read, as an importer or a host")
+      ->check(CLI::ExistingFile.description(""))
+      ->type_name("FILE");
+  app.add_option("--host-option", request.host_options, "For a host, such as program=PATH")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  app.add_option("--seconds", request.seconds, "After which a check counts as hung (20)")
+      ->check(CLI::Range(0.01, 1e6).description(""))
+      ->type_name("N");
+  add_json_flag(app, request.json);
+  app.add_option("--step", request.step)->group("");
+
+  app.option_defaults()->group("On a host's real CLI, with a scripted model at {url}");
+  CLI::Option* live = app.add_flag("--live", request.live,
+                                   "Also run a session on it, with no network and no account");
+  app.add_option("--env", request.variables, "For the CLI")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false)
+      ->needs(live);
+  app.add_option("--home", request.home, "Copied to be its HOME")
+      ->check(CLI::ExistingDirectory.description(""))
+      ->type_name("DIR")
+      ->needs(live);
+  app.add_option("--model", request.model, "The name to ask for")->type_name("NAME")->needs(live);
+}
+
 struct PluginCommand {
   static int run(const Services& services, Arguments arguments) {
     CLI::App app(summary, "hame plugin");
@@ -39,12 +69,39 @@ struct PluginCommand {
           list_plugins(services, json);
         }),
         json);
+
+    std::string kind;
+    std::string name;
+    bool in_c = false;
+    CLI::App& make =
+        *app.add_subcommand("new", "Write a small working plugin, with a test")->callback([&] {
+          write_new(kind, name, in_c);
+        });
+    make.add_option("KIND", kind, "command, pass, importer, model, host, stage or runner")
+        ->required();
+    make.add_option("NAME", name, "Also its new folder")->required();
+    make.add_flag("--c", in_c, "A command in plain C");
+
+    CLI::App& show =
+        *app.add_subcommand("inspect", "Show its options, and what it needs and makes")
+             ->callback([&] { inspect(services, name, json); });
+    show.add_option("PLUGIN", name, "A file, or KIND-NAME")->required();
+    add_json_flag(show, json);
+
+    CheckRequest request;
+    int code = HAME_OK;
+    add_check_flags(
+        *app.add_subcommand("check", "Test that it keeps its interface's contract")->callback([&] {
+          code =
+              request.step < 0 ? check_all(services, request) : check_one_step(services, request);
+        }),
+        request);
     run_command_line(app, arguments);
-    return HAME_OK;
+    return code;
   }
 };
 
 }  // namespace
-}  // namespace hame
+}  // namespace hame::plugin
 
-HAME_COMMAND(hame::PluginCommand, "plugin", hame::summary);
+HAME_COMMAND(hame::plugin::PluginCommand, "plugin", hame::plugin::summary);

@@ -54,7 +54,7 @@ Value count_by(Value candidates, std::string_view key) {
 
 struct Pack {
   static constexpr auto needs = names(Event::artifact, Call::artifact, evidence_artifact,
-                                      procedure_artifact, report_artifact);
+                                      procedure_artifact, report_artifact, settings_artifact);
   static constexpr auto makes = names(package_artifact);
 
   static void run(const PassContext& pass) {
@@ -69,6 +69,7 @@ struct Pack {
         {"version", make.string("0.1.0")},
         {"required_capabilities", make.strings(tools)},
         {"source", make.object({{"compiler", make.string("hame " HAME_PLUGIN_VERSION)},
+                                {"passes", pass.json(settings_artifact)["passes"]},
                                 {"episode_count", verification["episodes"]},
                                 {"inputs", report["stats"]["inputs"]}})},
         {"verification", with_members(verification, {{"problems", Value()}})},

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <hame/archive/package.hpp>
-#include <hame/base/digest.hpp>
+#include <hame/base/signature.hpp>
 #include <hame/base/text.hpp>
 #include <hame/behavior/listing.hpp>
 #include <hame/behavior/procedure_codec.hpp>
@@ -12,32 +12,9 @@ namespace hame {
 namespace {
 
 constexpr const char* package_format = "jdsl.package.v1";
-constexpr const char* manifest_entry = "manifest.json";
-constexpr const char* behavior_entry = "behavior.json";
 constexpr const char* tools_entry = "tools.json";
 constexpr const char* provenance_entry = "provenance.json";
 constexpr const char* habits_entry = "habits.json";
-constexpr size_t largest_package = size_t{256} << 20;
-
-std::string digest_of(std::string_view bytes) {
-  return "sha256:" + sha256(bytes);
-}
-
-Entries read_folder(const fs::path& folder) {
-  if (!fs::exists(folder / manifest_entry)) {
-    return {};
-  }
-  Entries entries;
-  for (const auto& file : fs::recursive_directory_iterator(folder)) {
-    if (file.is_regular_file()) {
-      // A checkout on Windows may have changed the line ends, which the digests were made without.
-      std::string text = read_file(file.path(), largest_package);
-      std::erase(text, '\r');
-      entries[file.path().lexically_relative(folder)] = std::move(text);
-    }
-  }
-  return entries;
-}
 
 class PackageReader {
  public:
@@ -62,9 +39,12 @@ class PackageReader {
     const Value procedure = values_.object({{"root", json(behavior_entry)["root"]},
                                             {"signatures", values_.array(signatures)},
                                             {"inputs", manifest["inputs"]}});
-    Package package{manifest, json_if_any(tools_entry)["tools"],
-                    json_if_any(provenance_entry)["nodes"], read_procedure(procedure, input_names),
-                    json_if_any(habits_entry)};
+    Package package{manifest,
+                    json_if_any(tools_entry)["tools"],
+                    json_if_any(provenance_entry)["nodes"],
+                    read_procedure(procedure, input_names),
+                    json_if_any(habits_entry),
+                    signer()};
     const auto declared = package.capabilities();
     for (const std::string& tool : tools_of(package.procedure)) {
       if (!declared.contains(tool)) {
@@ -97,8 +77,18 @@ class PackageReader {
     return entries_.contains(name) ? json(name) : Value();
   }
 
+  std::string signer() const {
+    const Value signature = json_if_any(signature_entry);
+    if (signature && (signature["algorithm"].text() != "ed25519" ||
+                      !signature_holds(signature["key"].text(), signed_text(entries_),
+                                       signature["signature"].text()))) {
+      throw Error("its signature does not hold, so it was changed after it was signed");
+    }
+    return signature["key"].str();
+  }
+
   void check_digests(Value files) const {
-    std::set<std::string_view> listed{manifest_entry};
+    std::set<std::string_view> listed{manifest_entry, signature_entry};
     for (const auto [name, digest] : files.members()) {
       listed.insert(name.text());
       if (name.text() != manifest_entry && digest.text() != digest_of(bytes_of(name.str()))) {
@@ -156,24 +146,26 @@ std::string Package::listing() const {
 
 Package read_package(const fs::path& path, Values values,
                      std::span<const std::string> input_names) {
-  const bool is_folder = fs::is_directory(path);
-  const std::string archive = is_folder ? "" : read_file(path, largest_package);
+  Entries entries = read_entries(path);
   try {
-    return PackageReader(is_folder ? read_folder(path) : unzip(archive, largest_package), values)
-        .read(input_names);
+    return PackageReader(std::move(entries), values).read(input_names);
   } catch (const Error& error) {
     throw Error(fmt::format("{} is not a sound package: {}; get or compile it again",
                             path.string(), error.what()));
   }
 }
 
+Package read_package(Entries entries, Values values) {
+  return PackageReader(std::move(entries), values).read({});
+}
+
 Package unpack_package(std::string_view archive, Values values) {
-  return PackageReader(unzip(archive, largest_package), values).read({});
+  return read_package(unzip(archive, package_limits), values);
 }
 
 std::string with_habits(std::string_view archive, Value habits) {
   const Values make = habits.values();
-  Entries entries = unzip(archive, largest_package);
+  Entries entries = unzip(archive, package_limits);
   const Value manifest = make.parse(entries[manifest_entry]);
   const Value digest = make.string(digest_of(entries[habits_entry] = to_pretty_json(habits)));
   entries[manifest_entry] = to_pretty_json(with_members(
@@ -183,7 +175,7 @@ std::string with_habits(std::string_view archive, Value habits) {
 
 std::string dump_package(std::string_view archive) {
   std::string text;
-  for (const auto& [name, bytes] : unzip(archive, largest_package)) {
+  for (const auto& [name, bytes] : unzip(archive, package_limits)) {
     text += fmt::format("## {}\n{}\n", name, bytes);
   }
   return text;

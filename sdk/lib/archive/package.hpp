@@ -1,8 +1,7 @@
 // A `.jdsl` package: a procedure and its evidence, in files that a manifest lists by digest.
 #pragma once
 
-#include <hame/archive/zip.hpp>
-#include <hame/base/file.hpp>
+#include <hame/archive/entries.hpp>
 #include <hame/behavior/procedure.hpp>
 
 namespace hame {
@@ -12,7 +11,8 @@ struct Package {
   Value tools;       // the entries of tools.json
   Value provenance;  // the entries of provenance.json
   Procedure procedure;
-  Value habits;  // missing if it has none
+  Value habits;        // missing if it has none
+  std::string signer;  // the public key whose signature holds, or "" if it is not signed
 
   std::set<std::string> capabilities() const;
 
@@ -31,6 +31,8 @@ struct Package {
 // listed and unchanged and the procedure is well formed. `input_names` are as for read_procedure.
 Package read_package(const fs::path& path, Values values,
                      std::span<const std::string> input_names = {});
+
+Package read_package(Entries entries, Values values);
 
 // The same from an archive's bytes.
 Package unpack_package(std::string_view archive, Values values);

@@ -1,5 +1,6 @@
 #include <ctime>
 #include <memory>
+#include <set>
 
 #include <fmt/format.h>
 #include <zip.h>
@@ -57,6 +58,47 @@ std::string read_entry(const Archive& archive, const zip_stat_t& entry) {
   return bytes;
 }
 
+bool stays_inside(std::string_view name) {
+  const auto parts = split(name, "/");
+  return !parts.empty() && !name.starts_with('/') && name.find("//") == std::string_view::npos &&
+         name.find('\\') == std::string_view::npos && printable(name) == name &&
+         !contains(parts, "..") && !contains(parts, ".");
+}
+
+std::vector<zip_stat_t> list_files(const Archive& archive, const ArchiveLimits& limits,
+                                   size_t archive_size) {
+  const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(archive.get(), 0));
+  if (count > limits.entries) {
+    throw Error(fmt::format("it has more than {} entries", limits.entries));
+  }
+  std::vector<zip_stat_t> files;
+  std::set<std::string_view> names;
+  size_t room = limits.bytes;
+  for (zip_uint64_t i = 0; i < count; ++i) {
+    zip_stat_t entry;
+    require(zip_stat_index(archive.get(), i, 0, &entry) == 0, archive);
+    const std::string name = printable(entry.name);
+    if (entry.size > room) {
+      throw Error(fmt::format("it unpacks to more than {} MiB", limits.bytes >> 20));
+    }
+    room -= entry.size;
+    if (entry.size > (1U << 20) &&
+        entry.size / std::clamp<size_t>(entry.comp_size, 1, archive_size) > limits.ratio) {
+      throw Error(fmt::format("its entry {} is packed more than {} to 1", name, limits.ratio));
+    }
+    if (!stays_inside(entry.name)) {
+      throw Error(fmt::format("its entry {} has no plain path, or leaves its folder", name));
+    }
+    if (!names.insert(entry.name).second) {
+      throw Error(fmt::format("it has two entries named {}", name));
+    }
+    if (!name.ends_with('/')) {
+      files.push_back(entry);
+    }
+  }
+  return files;
+}
+
 }  // namespace
 
 std::string zip(const Entries& entries) {
@@ -89,22 +131,12 @@ std::string zip(const Entries& entries) {
   return bytes;
 }
 
-Entries unzip(std::string_view archive_bytes, size_t most_bytes) {
+Entries unzip(std::string_view archive_bytes, const ArchiveLimits& limits) {
   const Source source = source_of(archive_bytes);
   const Archive archive = open_archive(source, ZIP_RDONLY);
   Entries entries;
-  size_t room = most_bytes;
-  for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
-    zip_stat_t entry;
-    require(zip_stat_index(archive.get(), static_cast<zip_uint64_t>(i), 0, &entry) == 0, archive);
-    if (entry.size > room) {
-      throw Error(fmt::format("it unpacks to more than {} MiB", most_bytes >> 20));
-    }
-    room -= entry.size;
-    if (!std::string_view(entry.name).ends_with('/') &&
-        !entries.emplace(entry.name, read_entry(archive, entry)).second) {
-      throw Error(fmt::format("it has two entries named {}", printable(entry.name)));
-    }
+  for (const zip_stat_t& entry : list_files(archive, limits, archive_bytes.size())) {
+    entries.emplace(entry.name, read_entry(archive, entry));
   }
   return entries;
 }

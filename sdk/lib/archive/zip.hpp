@@ -13,7 +13,14 @@ using Entries = std::map<std::string, std::string>;
 // The same entries always give the same bytes.
 std::string zip(const Entries& entries);
 
-// Throws if the archive is damaged, repeats a name, or unpacks to more than `most_bytes`.
-Entries unzip(std::string_view archive, size_t most_bytes);
+struct ArchiveLimits {
+  size_t bytes;  // unpacked
+  size_t entries;
+  size_t ratio = SIZE_MAX;  // of an entry over 1 MiB, to its packed size
+};
+
+// Throws, before it unpacks anything, if the archive is past a limit, repeats a name, or has one
+// that would leave its folder; or if it is damaged.
+Entries unzip(std::string_view archive, const ArchiveLimits& limits);
 
 }  // namespace hame

@@ -188,7 +188,12 @@ void Bank::pull(const std::string& from) const {
   const std::string theirs = git::tip_of(repository_, shared_branch);
   bool is_bank = false;
   bool has_other_files = false;
-  files(theirs, [&](const std::string& path) {
+  // A project whose branch has another name is no empty repository.
+  const ProgramResult other =
+      theirs.empty() ? run_git(folder_, {"for-each-ref", "--count=1", "--format=%(objectname)",
+                                         "refs/remotes/shared"})
+                     : ProgramResult{.out = theirs};
+  files(std::string(trim(other.out)), [&](const std::string& path) {
     is_bank |= path == marker_name;
     has_other_files |=
         !path.starts_with("README") && !path.starts_with("LICENSE") && !path.starts_with(".git");
@@ -228,7 +233,10 @@ void Bank::share(const std::string& new_address) const {
   ProgramResult pushed;
   for (int tries = 0; pull(to), has_unshared_work(); ++tries) {
     if (tries == most_tries) {
-      throw Error(fmt::format("cannot push to {}: {}", to, failure_of(pushed)));
+      throw Error(fmt::format("cannot push to {}: {}", to,
+                              pushed.err.find("checked out branch") == std::string::npos
+                                  ? failure_of(pushed)
+                                  : "it has a work tree; share one that `git init --bare` made"));
     }
     pushed = run_git(folder_, {"push", "--quiet", "--", to, branch});
     services_.stop_if_cancelled();

@@ -59,6 +59,7 @@ void apply(const Note& note, Card& card) {
       card.evidence.push_back(entry);
     }
   }
+  card.noted_at = note.at;
   card.superseded_by = note.superseded_by.empty() ? card.superseded_by : note.superseded_by;
 }
 
@@ -112,6 +113,14 @@ Cards fold_notes(const git::Files& notes, std::vector<std::string>& problems) {
     apply(entry.second, cards[entry.first]);
   }
   std::erase_if(cards, [](const auto& entry) { return entry.second.texts.empty(); });
+  // Two people may each have put one card in the other's place. Then one of the two stays.
+  for (auto& [id, card] : cards) {
+    std::string next = card.superseded_by;
+    for (size_t steps = 0; next != id && cards.contains(next) && steps < cards.size(); ++steps) {
+      next = cards.at(next).superseded_by;
+    }
+    card.superseded_by = next == id ? "" : card.superseded_by;
+  }
   return cards;
 }
 

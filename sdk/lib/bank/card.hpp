@@ -41,6 +41,7 @@ struct Card {
   std::vector<CardText> texts;  // the last is the present one
   std::vector<Evidence> evidence;
   std::string superseded_by;
+  std::string noted_at;  // by its latest note
 
   const CardText& text() const { return texts.back(); }
 

@@ -4,25 +4,29 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include <hame/base/examples.hpp>
 #include <hame/command.hpp>
 
 namespace hame {
 
 // Runs the callbacks of `app`, or prints the help if that was asked for.
 inline void run_command_line(CLI::App& app, Arguments arguments) {
+  const auto chosen_verb = [&] {
+    const auto chosen = app.get_subcommands();
+    return app.get_name() + (chosen.empty() ? "" : " " + chosen.front()->get_name());
+  };
   try {
     app.parse(static_cast<int>(arguments.size()), arguments.data());
   } catch (const CLI::Success& request) {
     app.exit(request);
+    fmt::print("{}", examples_of(chosen_verb()));
   } catch (const CLI::ParseError& error) {
-    const auto chosen = app.get_subcommands();
-    const std::string verb =
-        app.get_name() + (chosen.empty() ? "" : " " + chosen.front()->get_name());
     // An unknown word also leaves the subcommand missing; the word is the cause.
-    const auto unknown = app.remaining();
+    auto unknown = app.remaining();
+    std::erase(unknown, "--");
     const std::string cause =
         unknown.empty() ? error.what() : "unknown argument '" + unknown.front() + "'";
-    throw UsageError(cause + "; see `" + verb + " --help`");
+    throw UsageError(cause + "; see `" + chosen_verb() + " --help`");
   }
 }
 

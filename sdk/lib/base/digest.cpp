@@ -84,6 +84,10 @@ std::string random_hex(size_t bytes) {
   return hex({reinterpret_cast<const unsigned char*>(random_bytes(bytes).data()), bytes});
 }
 
+std::string to_hex(std::string_view bytes) {
+  return hex({reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size()});
+}
+
 std::string base64(std::string_view bytes) {
   std::vector<unsigned char> text(4 * (bytes.size() / 3 + 1) + 1);
   const int size =

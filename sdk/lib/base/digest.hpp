@@ -30,6 +30,7 @@ std::string hmac_sha256(std::string_view key, std::string_view bytes);
 std::string random_bytes(size_t count);
 std::string random_hex(size_t bytes);
 
+std::string to_hex(std::string_view bytes);
 std::string base64(std::string_view bytes);
 
 }  // namespace hame

@@ -2,6 +2,7 @@
 #include <functional>
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <hame/base/text.hpp>
 
@@ -88,6 +89,12 @@ std::string shell_word(std::string_view text) {
   };
   return !text.empty() && std::ranges::all_of(text, is_safe) ? std::string(text)
                                                              : shell_quoted(text);
+}
+
+bool matches_any(const std::vector<std::string>& globs, const std::string& name) {
+  return std::ranges::any_of(globs, [&](const std::string& glob) {
+    return glob == name || fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+  });
 }
 
 std::vector<std::string> words_of(std::string_view text) {

@@ -46,6 +46,9 @@ std::string shell_quoted(std::string_view text);
 // The same, with no quotes where it needs none.
 std::string shell_word(std::string_view text);
 
+// Whether the name is one of the globs, or fits one.
+bool matches_any(const std::vector<std::string>& globs, const std::string& name);
+
 // The runs of letters and digits, in lower case.
 std::vector<std::string> words_of(std::string_view text);
 

@@ -10,6 +10,7 @@ namespace hame {
 namespace {
 
 constexpr int64_t most_attempts = 1000;
+constexpr size_t most_nodes = 100'000;
 
 // Marks an error that already says where it is.
 struct PlacedError : Error {
@@ -149,6 +150,9 @@ class Reader {
   }
 
   Node read_node(Value json) {
+    if (++nodes_ > most_nodes) {
+      throw Error(fmt::format("the procedure has over {} nodes", most_nodes));
+    }
     return within("node", is_given(json["id"]) ? json["id"] : json["type"], [&] {
       Node node{.id = text_if_any(json["id"])};
       if (!node.id.empty() && !ids_.insert(node.id).second) {
@@ -288,6 +292,7 @@ class Reader {
 
   Procedure procedure_;
   std::set<std::string> ids_;
+  size_t nodes_ = 0;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <hame/compiler/compiler.hpp>
 #include <hame/store/store.hpp>
 #include <hame/value/json.hpp>
+#include <hame/value/settings.hpp>
 
 namespace hame {
 namespace {
@@ -23,7 +24,18 @@ void replace_pass(const std::string& replacement, Pipeline& pipeline) {
   std::ranges::replace(pipeline.dump_after, old_name, replacement.substr(equals + 1));
 }
 
-std::string settings_of(const CompilerOptions& options, Values make) {
+Value passes_with_versions(const Services& services, const std::vector<std::string>& names,
+                           Values make) {
+  const std::vector<PluginInfo> found = services.list("pass");
+  return make.array_of(names, [&](const std::string& name) {
+    const auto pass = std::ranges::find(found, name, &PluginInfo::name);
+    return make.object({{"name", make.string(name)},
+                        {"version", make.string(pass == found.end() ? "" : pass->version)}});
+  });
+}
+
+std::string settings_of(const CompilerOptions& options, Value passes) {
+  const Values make = passes.values();
   if (!std::isfinite(options.min_reward)) {
     throw UsageError("--min-reward must be a number");
   }
@@ -34,6 +46,7 @@ std::string settings_of(const CompilerOptions& options, Values make) {
                      [&](const std::string& glob) { return make.string(trim(glob)); })},
       {"min_reward", make.number(options.min_reward)},
       {"assume_success", make.boolean(options.assume_success)},
+      {"passes", passes},
   }));
 }
 
@@ -47,11 +60,19 @@ void show_timings(const Services& services, const std::string& timings) {
 
 }  // namespace
 
+CompilerOptions configured_options(const Services& services) {
+  const Settings settings(services, "compiler");
+  settings.allow_only({"passes", "options"});
+  const std::vector<std::string> passes = settings.texts("passes");
+  return {.passes = passes.empty() ? stock_passes : passes,
+          .configured = settings.texts("options")};
+}
+
 Compiler::Compiler(const Services& services, const CompilerOptions& options, Values values)
-    : services_(services),
-      options_(options),
-      values_(values),
-      settings_(settings_of(options, values)) {}
+    : services_(services), options_(options), values_(values), settings_("{}") {
+  settings_ =
+      settings_of(options, passes_with_versions(services, pipeline_for({}, {}).passes, values));
+}
 
 Pipeline Compiler::pipeline_for(const std::vector<Event>& events,
                                 std::vector<std::string> outputs) const {
@@ -62,6 +83,15 @@ Pipeline Compiler::pipeline_for(const std::vector<Event>& events,
                     std::move(outputs)};
   for (const std::string& replacement : options_.replacements) {
     replace_pass(replacement, pipeline);
+  }
+  for (const std::string& option : options_.configured) {
+    const auto is_overridden = [&](const std::string& given) {
+      return given.starts_with(option.substr(0, option.find('=') + 1));
+    };
+    if (contains(pipeline.passes, option.substr(0, option.find('.'))) &&
+        std::ranges::none_of(options_.pass_options, is_overridden)) {
+      pipeline.options.push_back(option);
+    }
   }
   return pipeline;
 }

@@ -15,6 +15,7 @@ struct CompilerOptions {
   std::vector<std::string> passes;
   std::vector<std::string> replacements;  // PASS=OTHER
   std::vector<std::string> pass_options;  // PASS.KEY=VALUE
+  std::vector<std::string> configured;    // the same, but passed over where the pass does not run
   std::vector<std::string> dump_after;
   bool time_passes = false;
 
@@ -27,6 +28,9 @@ using Artifacts = std::map<std::string, std::string>;
 inline const std::vector<std::string> stock_passes = {
     "normalize",   "lineage", "candidates", "consolidate", "staticize",
     "residualize", "verify",  "package",    "habituate",   "enclose"};
+
+// The stock pipeline, under the config's `compiler`.
+CompilerOptions configured_options(const Services& services);
 
 // A pipeline with its settings, which can be run on any events of one value table.
 class Compiler {

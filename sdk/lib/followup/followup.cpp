@@ -106,6 +106,7 @@ Followup::Followup(const Services& services, const CampaignReader& campaign, std
       stage_(services, choice_.stage),
       agent_(choose_agent(services, {choice_.host, choice_.host_options, choice_.model,
                                      choice.agent.unconfined})) {
+  expect_supported(agent_, harness_, module_);
   return_to_launch_directory(*campaign.state().launch);
   services.log(printable(
       fmt::format("  Host: {}{}", describe(agent_), agent_.confined ? "" : ", NOT confined")));

@@ -31,7 +31,7 @@ class Followup {
            const FollowupChoice& choice);
 
   const Harness& harness() const { return harness_; }
-  bool is_confined() const { return agent_.confined; }
+  const Agent& agent() const { return agent_; }
 
   // Without the credentials that a session could come by.
   std::string mask(std::string text) const;

@@ -2,7 +2,6 @@
 #include <array>
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <hame/base/text.hpp>
 #include <hame/habit/habits.hpp>
@@ -186,10 +185,7 @@ struct Writer {
 }  // namespace
 
 bool Habits::is_read(std::string_view tool) const {
-  const std::string name(tool);
-  return std::ranges::any_of(read_only, [&](const std::string& glob) {
-    return glob == name || fnmatch(glob.c_str(), name.c_str(), 0) == 0;
-  });
+  return matches_any(read_only, std::string(tool));
 }
 
 Habits read_habits(Value json, const std::string& package) try {

@@ -20,6 +20,23 @@ inline void add_run_flags(CLI::App& app, std::string& path, RunOptions& options)
   app.add_option("--mcp", options.mcp, "An mcp.json, whose servers have the tools")
       ->type_name("FILE");
   add_model_flags(app, options.model);
+  app.add_flag("--dry-run", options.dry_run, "Make no write, and show those that it would make");
+  app.add_option("--read-only", options.read_only, "More tools that change nothing")
+      ->type_name("GLOB,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_flag("--require-trusted", options.require_trusted,
+               "Refuse it unless a trusted key has signed it");
+  RunBudget& budget = options.budget;
+  for (const auto& [flag, limit, help] :
+       {std::tuple{"--max-calls", &budget.calls, "Of tools, in one run (10000)"},
+        {"--max-writes", &budget.writes, "Of tools that are not reads (1000)"},
+        {"--max-model-calls", &budget.model_calls, "Of the model (100)"},
+        {"--max-seconds", &budget.seconds, "For one run (600)"}}) {
+    app.add_option(flag, *limit, help)
+        ->type_name("N")
+        ->check(CLI::Range(0.0, 1e15).description(""));
+  }
   app.add_option("-c,--capture", options.capture, "Record each run in this capture")
       ->type_name("ID");
 }

@@ -164,6 +164,7 @@ ModelRequest Questioner::start(const Signature& signature, const Blackboard& boa
 }
 
 const ModelMessage& Questioner::take_turn(ModelRequest& request) {
+  before_each_turn_();
   ++model_calls_;
   return request.messages.emplace_back(complete(services_, model_.plugin, request));
 }

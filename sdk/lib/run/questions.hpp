@@ -10,8 +10,13 @@ std::string wire_name(std::string name);
 
 class Questioner {
  public:
-  Questioner(const Services& services, ModelChoice model, const Procedure& procedure)
-      : services_(services), model_(std::move(model)), procedure_(procedure) {}
+  Questioner(
+      const Services& services, ModelChoice model, const Procedure& procedure,
+      std::function<void()> before_each_turn = [] {})
+      : services_(services),
+        model_(std::move(model)),
+        procedure_(procedure),
+        before_each_turn_(std::move(before_each_turn)) {}
 
   // One answer that fits the schema, with a second try if the first does not.
   Reply predict(const Signature& signature, const Blackboard& board);
@@ -30,6 +35,7 @@ class Questioner {
   Services services_;
   ModelChoice model_;
   const Procedure& procedure_;
+  std::function<void()> before_each_turn_;
   size_t model_calls_ = 0;
 };
 

@@ -1,43 +1,29 @@
 #include <fmt/format.h>
 
+#include <hame/archive/trust.hpp>
 #include <hame/run/inputs.hpp>
 #include <hame/run/questions.hpp>
 
 namespace hame::package {
 namespace {
 
-// A fault outside the procedure ends the run, but the state so far is still reported.
-template <class Work>
-Reply aborting_on_error(Work work) {
-  try {
-    return work();
-  } catch (const std::exception& error) {
-    return Reply::abort(error.what());
-  }
-}
-
 class LiveWorld : public World {
  public:
-  LiveWorld(const Services& services, const Package& package, const RunOptions& options,
-            Recording& recording)
+  LiveWorld(const Package& package, const RunOptions& options, Recording& recording,
+            Allowance& allowance)
       : procedure_(package.procedure),
         has_model_(!options.model.id.empty()),
-        tools_(services, package, options, recording),
-        questioner_(services, options.model, procedure_),
-        services_(services),
+        tools_(allowance.services(), package, options, recording, allowance),
+        questioner_(allowance.services(), options.model, procedure_,
+                    [&allowance] { allowance.spend_model_call(); }),
+        allowance_(allowance),
         recording_(recording) {}
 
+  // A loop need make no call.
+  void enter(const Node&) override { allowance_.services().stop_if_cancelled(); }
+
   Reply call(const Node& action, Value arguments, const Blackboard&) override {
-    const std::string& tool = action.as<Action>()->tool;
-    const Values make = procedure_.values;
-    Reply reply = aborting_on_error([&] {
-      services_.stop_if_cancelled();
-      return tools_.call(tool, arguments);
-    });
-    calls.push_back(make.object({{"tool", make.string(tool)},
-                                 {"args", arguments},
-                                 {"error", reply.value ? Value() : make.string(reply.reason)}}));
-    return reply;
+    return aborting_on_error([&] { return tools_.call(action.as<Action>()->tool, arguments); });
   }
 
   Reply test(const std::string& predicate, Value arguments) override {
@@ -71,14 +57,14 @@ class LiveWorld : public World {
 
   size_t model_calls() const { return questioner_.model_calls(); }
 
-  std::vector<Value> calls;
+  const std::vector<Value>& calls() const { return tools_.calls(); }
 
  private:
   const Procedure& procedure_;
   bool has_model_;
   Toolbox tools_;
   Questioner questioner_;
-  Services services_;
+  Allowance& allowance_;
   Recording& recording_;
 };
 
@@ -104,7 +90,7 @@ Outcome run_package(const Services& services, const std::string& path, RunOption
   const auto given_names = given | std::views::keys;
   const Package package =
       read_package(path, values, std::vector(given_names.begin(), given_names.end()));
-  package.refuse_if_failed(path);
+  expect_fit_to_use(services, package, path, options.require_trusted);
   const Procedure& procedure = package.procedure;
   if (options.model.id.empty() && package.manifest["model_id"].is_string()) {
     options.model.id = package.manifest["model_id"].str();
@@ -112,18 +98,27 @@ Outcome run_package(const Services& services, const std::string& path, RunOption
   for (const std::string& name : unread_inputs(given, procedure)) {
     services.log(fmt::format("warning: the procedure does not use the input `{}`", name));
   }
+  if (options.dry_run && !options.capture.empty()) {
+    throw UsageError("a dry run is no episode; leave out --capture or --dry-run");
+  }
   Recording recording(services, options);
-  LiveWorld world(services, package, options, recording);
+  Allowance allowance(services, options.budget);
+  LiveWorld world(package, options, recording, allowance);
   Blackboard board(values);
   seed_inputs(given, procedure, board);
   recording.start(package.manifest["name"], values.object(filled_slots(procedure, board)));
-  const RunResult result = hame::run(procedure, world, board);
+  RunResult result{Status::failure};
+  abi::guarded(abi::sink_into(result.reason),
+               [&] { result = hame::run(procedure, world, board); });
+  if (result.status != Status::success && allowance.is_late()) {
+    result = {Status::failure, allowance.lateness(), result.node};
+  }
   recording.finish(values.string(name_of(result.status)));
   return {result.status,
           result.reason,
           result.node ? result.node->id : "",
           filled_slots(procedure, board),
-          world.calls,
+          world.calls(),
           world.model_calls(),
           recording.episode()};
 }

@@ -15,6 +15,14 @@ struct ModelChoice {
   std::string plugin = "openai";
 };
 
+// What is not set comes from the config, or else is the default.
+struct RunBudget {
+  std::optional<double> calls;
+  std::optional<double> writes;
+  std::optional<double> model_calls;
+  std::optional<double> seconds;
+};
+
 struct RunOptions {
   std::string tools;
   std::string mcp;
@@ -22,6 +30,11 @@ struct RunOptions {
   ModelChoice model;
   std::string capture;
   std::string episode;
+
+  RunBudget budget;
+  bool dry_run = false;
+  std::vector<std::string> read_only;  // globs, on the user's word
+  bool require_trusted = false;
 
   std::map<std::string, std::function<Reply(Value arguments)>> own_tools;  // they come first
   // Asked before each call, if it is set. It gives the arguments to use, or else why not.

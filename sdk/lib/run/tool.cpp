@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <hame/archive/trust.hpp>
 #include <hame/base/text.hpp>
 #include <hame/run/questions.hpp>
 #include <hame/run/tool.hpp>
@@ -44,10 +45,11 @@ Value listing_as_tool(const Package& package) {
 
 void expect_runnable(const Services& services, const Package& package, const std::string& path,
                      RunOptions options) {
-  package.refuse_if_failed(path);
+  expect_fit_to_use(services, package, path, options.require_trusted);
   options.capture.clear();
   Recording nothing(services, options);
-  const Toolbox bound(services, package, options, nothing);
+  Allowance allowance(services, options.budget);
+  const Toolbox bound(services, package, options, nothing, allowance);
 }
 
 Value run_as_tool(const Services& services, const std::string& path, RunOptions options,

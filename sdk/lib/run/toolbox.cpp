@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <hame/archive/trust.hpp>
 #include <hame/base/text.hpp>
 #include <hame/run/toolbox.hpp>
 #include <hame/value/edit.hpp>
@@ -10,9 +11,10 @@ namespace {
 void expect_none_missing(const char* table, const std::set<std::string>& missing,
                          const std::string& file, std::string_view or_else) {
   if (!missing.empty()) {
-    const std::string fix = file.empty()
-                                ? fmt::format("pass --tools FILE.py, with them in its {}", table)
-                                : fmt::format("add them to {} in {}", table, file);
+    const std::string fix =
+        file.empty()              ? fmt::format("pass --tools FILE.py, with them in its {}", table)
+        : file.starts_with("fd:") ? fmt::format("pass them as {}", lower(table))
+                                  : fmt::format("add them to {} in {}", table, file);
     throw Error(printable(
         fmt::format("missing capabilities: {}; {}{}", fmt::join(missing, ", "), fix, or_else)));
   }
@@ -21,8 +23,9 @@ void expect_none_missing(const char* table, const std::set<std::string>& missing
 }  // namespace
 
 Toolbox::Toolbox(const Services& services, const Package& package, const RunOptions& options,
-                 Recording& recording)
-    : options_(options), recording_(recording) {
+                 Recording& recording, Allowance& allowance)
+    : options_(options), recording_(recording), allowance_(allowance) {
+  std::ranges::copy(believed_reads(services, package), std::back_inserter(options_.read_only));
   const Values values = package.procedure.values;
   std::set<std::string> tools = package.capabilities();
   std::set<std::string> predicates = predicates_of(package.procedure);
@@ -50,7 +53,30 @@ Toolbox::Toolbox(const Services& services, const Package& package, const RunOpti
   recording.offer(values.array(listed));
 }
 
+bool Toolbox::is_read(const std::string& tool) const {
+  const bool is_served = !options_.own_tools.contains(tool) && !in_python_.contains(tool);
+  return (is_served && servers_->listing(tool)["annotations"]["readOnlyHint"].is_true()) ||
+         matches_any(options_.read_only, tool);
+}
+
 Reply Toolbox::call(const std::string& tool, Value arguments) {
+  const bool is_write = !is_read(tool);
+  allowance_.spend_call(is_write);
+  const bool is_skipped = is_write && options_.dry_run;
+  Reply reply{Reply::Type::unknown, {}, "this is a dry run, so it was not called"};
+  if (!is_skipped) {
+    reply = aborting_on_error([&] { return make_call(tool, arguments); });
+  }
+  const Values make = arguments.values();
+  calls_.push_back(
+      make.object({{"tool", make.string(tool)},
+                   {"args", arguments},
+                   {"error", reply.value || is_skipped ? Value() : make.string(reply.reason)},
+                   {"skipped", is_skipped ? make.boolean(true) : Value()}}));
+  return reply;
+}
+
+Reply Toolbox::make_call(const std::string& tool, Value arguments) {
   if (options_.gate) {
     Reply allowed = options_.gate(tool, arguments);
     if (!allowed.value) {

@@ -7,6 +7,7 @@ import json
 import os
 import signal
 import sys
+import threading
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TextIO
 
@@ -59,13 +60,20 @@ def call(function: Callable[..., Any], arguments: Json) -> Any:
 
 def wait_for(pending: Awaitable[Any]) -> Any:
     import asyncio  # here, because importing it takes longer than most runs
+    from concurrent.futures import ThreadPoolExecutor
 
-    if not event_loops:
-        event_loops.append(asyncio.new_event_loop())
-    return event_loops[0].run_until_complete(pending)
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        if not hasattr(this_thread, "loop"):
+            this_thread.loop = asyncio.new_event_loop()
+    else:  # the caller's loop, as in a notebook, is waiting for this very call
+        with ThreadPoolExecutor(1) as other_thread:
+            return other_thread.submit(wait_for, pending).result()
+    return this_thread.loop.run_until_complete(pending)
 
 
-event_loops: list[Any] = []
+this_thread = threading.local()
 
 
 def as_json(value: Any) -> Any:

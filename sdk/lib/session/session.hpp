@@ -34,6 +34,9 @@ HostOutcome run_session(const Services& services, const Agent& agent, const Sess
 // The module's hooks, in the order of the manifest.
 std::vector<Hook> hooks_of(const SessionSpec& spec);
 
+// Throws, naming each, if the module has parts that the host cannot give its agent.
+void expect_supported(const Agent& agent, const Harness& harness, const std::string& module);
+
 // The events that the module has hooks for, and that neither the host nor Hame will fire.
 std::vector<std::string> unfired_events(const Agent& agent, const SessionSpec& spec);
 

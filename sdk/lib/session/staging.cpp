@@ -1,5 +1,7 @@
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include <hame/base/text.hpp>
 #include <hame/harness/parts.hpp>
 #include <hame/session/hook_table.hpp>
@@ -59,6 +61,34 @@ std::vector<std::string> unfired_events(const Agent& agent, const SessionSpec& s
     }
   }
   return events;
+}
+
+void expect_supported(const Agent& agent, const Harness& harness, const std::string& module) {
+  const HostFacts& facts = agent.host.facts;
+  const Module& parts = harness.modules.at(module);
+  std::vector<std::string> lacking;
+  for (const auto& [noun, names, is_supported] :
+       {std::tuple{"skill", &parts.skills, !facts.skills_folder.empty()},
+        {"delegate", &parts.delegates, !facts.reach.delegate.empty()},
+        {"server", &parts.servers, !facts.reach.server.empty()}}) {
+    for (const std::string& name : is_supported ? std::vector<std::string>() : *names) {
+      lacking.push_back(fmt::format("the {} `{}`", noun, name));
+    }
+  }
+  // A guard that never runs would look like one that never objects. The user's own program, which
+  // `command` runs, has no tool calls to guard.
+  for (const Hook& hook : hooks_of({"", module, harness})) {
+    if (hook.event == "PreToolUse" && !contains(facts.hook_events, hook.event) &&
+        !facts.program.empty()) {
+      lacking.push_back(fmt::format("the PreToolUse hook `{}`", hook.name));
+    }
+  }
+  if (!lacking.empty()) {
+    throw Error(
+        fmt::format("the host {} does not support what {} has for {}: {}; choose another --host, "
+                    "or take that out of the module",
+                    agent.host.name, harness.identity.name, module, fmt::join(lacking, ", ")));
+  }
 }
 
 std::vector<std::string> hook_command(const SessionSpec& spec) {

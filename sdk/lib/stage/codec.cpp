@@ -18,7 +18,6 @@ HAME_JSON_FIELDS(StageContext, module, seed, objective, measured_by, target, max
 HAME_JSON_FIELDS(StageStep, prompt, failure, malformed, statement, proposal, verdict, judgment,
                  lessons, call)
 
-HAME_WIRE_STRUCT(Lessons)
 HAME_WIRE_STRUCT(StageContext)
 HAME_WIRE_STRUCT(StageStep)
 

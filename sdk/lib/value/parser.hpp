@@ -2,7 +2,6 @@
 // For the table's use; everything else parses through `Values`.
 #pragma once
 
-#include <re2/re2.h>
 #include <simdjson.h>
 
 #include <hame/base/text.hpp>
@@ -97,13 +96,21 @@ class JsonParser {
 
   // Python writes half of a character when it cuts text short. UTF-8 cannot hold that.
   bool replace_lone_surrogates() {
-    const RE2 escape(
-        R"((?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\.)");
+    // The six bits that tell the halves apart, of the \uXXXX at this place.
+    const auto top_bits_at = [&](size_t at) {
+      unsigned code = 0;
+      if (at + 6 <= text_.size() && text_.compare(at, 2, "\\u") == 0) {
+        std::from_chars(&text_[at + 2], &text_[at + 2] + 4, code, 16);
+      }
+      return code & 0xfc00;
+    };
     bool replaced = false;
-    re2::StringPiece rest(text_);
-    for (re2::StringPiece lone; RE2::FindAndConsume(&rest, escape, &lone);) {
-      if (!lone.empty()) {
-        text_.replace(static_cast<size_t>(lone.data() - text_.data()), lone.size(), "\\ufffd");
+    for (size_t at = 0; (at = text_.find('\\', at)) != std::string::npos; at += 2) {
+      const unsigned bits = top_bits_at(at);
+      if (bits == 0xd800 && top_bits_at(at + 6) == 0xdc00) {
+        at += 6;
+      } else if (bits == 0xd800 || bits == 0xdc00) {
+        text_.replace(at, 6, "\\ufffd");
         replaced = true;
       }
     }

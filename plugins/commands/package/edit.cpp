@@ -1,0 +1,110 @@
+// `hame package unpack` and `pack`
+#include <fmt/format.h>
+
+#include <hame/base/environment.hpp>
+#include <hame/base/text.hpp>
+#include <hame/document/element.hpp>
+#include <hame/habit/habits.hpp>
+#include <hame/value/edit.hpp>
+#include <hame/value/json.hpp>
+#include <hame/value/table.hpp>
+
+#include "verbs.hpp"
+
+namespace hame::package {
+namespace {
+
+void expect_json(const fs::path& file, std::string_view text, ValueTable& table) {
+  try {
+    // This parser knows lines, and the other takes deeper documents.
+    if (!table.is_json(text, 0)) {
+      parse_json(text);
+    }
+  } catch (const SyntaxError& error) {
+    throw Error(fmt::format("{}:{}: {}", file.string(), error.line, error.what()));
+  }
+}
+
+void add_tools(Value node, std::set<std::string>& tools) {
+  if (node["type"].text() == "action") {
+    tools.insert(node["tool"].str());
+  }
+  for (const Value inner : node.items()) {
+    add_tools(inner, tools);
+  }
+}
+
+// With new digests. If the procedure was edited, what was said of the old one goes.
+Value renewed(Value manifest, const Entries& entries) {
+  const Values make = manifest.values();
+  std::vector<Values::Field> digests;
+  std::set<std::string> tools;
+  bool is_edited = false;
+  for (const auto& [name, bytes] : entries) {
+    if (name == manifest_entry || name == signature_entry) {
+      continue;
+    }
+    const Value digest = digests.emplace_back(name, make.string(digest_of(bytes))).second;
+    if (name == behavior_entry || name.starts_with("signatures/")) {
+      const Value json = make.try_parse(bytes);
+      is_edited |= !(digest == manifest["files"][name]);
+      add_tools(json["root"], tools);
+      std::ranges::transform(json["tools"].items(), std::inserter(tools, tools.end()),
+                             &Value::str);
+    }
+  }
+  manifest = with_members(manifest, {{"files", make.object(digests)}});
+  return is_edited ? with_members(
+                         manifest,
+                         {{"required_capabilities", make.strings(tools)},
+                          {"verification", make.object({{"status", make.string("unverified")}})}})
+                   : manifest;
+}
+
+}  // namespace
+
+fs::path unpack(const std::string& path, const std::string& out) {
+  const ValueTable table;
+  read_package(path, table);
+  fs::path folder = out.empty() ? fs::path(path).stem() : fs::path(out);
+  if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
+    throw Error(fmt::format("{} is not empty; name a new folder as --out", folder.string()));
+  }
+  for (const auto& [name, bytes] : read_entries(path)) {
+    write_file(folder / name, bytes);
+  }
+  return folder;
+}
+
+fs::path pack(const Services& services, const std::string& folder, const std::string& out) {
+  const fs::path root = (typed_path(folder) / "").parent_path();
+  fs::path file = out.empty() ? root.filename().concat(".jdsl") : fs::path(out);
+  if (!fs::exists(root / manifest_entry) || is_within(fs::absolute(file), root)) {
+    throw Error("name a folder that `hame package unpack` wrote, and an --out that is not in it");
+  }
+  ValueTable table;
+  Entries entries = read_entries(root);
+  for (auto& [name, bytes] : entries) {
+    if (name.ends_with(".json")) {
+      bytes = std::string(without_bom(bytes));
+      expect_json(fs::path(folder) / name, bytes, table);
+    }
+  }
+  try {
+    const Value before = table.parse(entries[manifest_entry]);
+    if (const Value manifest = renewed(before, entries); !(manifest == before)) {
+      entries[manifest_entry] = to_pretty_json(manifest);
+    }
+    const auto signature = entries.extract(signature_entry);
+    habit::read_habits(read_package(entries, table).habits, "habits.json");
+    if (signature) {
+      services.log("It is packed without its signature; `hame package sign` adds yours.");
+    }
+  } catch (const Error& error) {
+    throw Error(fmt::format("{} is not a sound package: {}", folder, error.what()));
+  }
+  replace_file(file, zip(entries), 0666);
+  return file;
+}
+
+}  // namespace hame::package

@@ -1,0 +1,11 @@
+# The blocks that are installed for plugins outside this tree.
+add_block(base PRIVATE PkgConfig::libcrypto)
+add_block(value PUBLIC hame::base PRIVATE simdjson::simdjson PkgConfig::libxxhash)
+add_block(document PUBLIC hame::base nlohmann_json::nlohmann_json PRIVATE PkgConfig::yaml-cpp)
+add_block(process PUBLIC hame::document)
+add_block(trace PUBLIC hame::value PRIVATE PkgConfig::re2)
+add_block(logs PUBLIC hame::value PRIVATE PkgConfig::libxxhash)
+add_block(behavior PUBLIC hame::value)
+add_block(host PUBLIC hame::document hame::logs PRIVATE PkgConfig::re2)
+add_block(stage PUBLIC hame::document)
+add_block(http PUBLIC hame::value PRIVATE PkgConfig::libcurl)

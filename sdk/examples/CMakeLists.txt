@@ -1,0 +1,20 @@
+# All the examples, against an installed Hame: cmake -S . -B build -DCMAKE_PREFIX_PATH=PREFIX
+cmake_minimum_required(VERSION 3.25)
+project(HameExamples VERSION 0.1.0 LANGUAGES C CXX)
+find_package(Hame REQUIRED)
+enable_testing()
+
+function(add_example folder kind name)
+  file(GLOB source ${folder}/example.c*)
+  hame_add_plugin(${kind} ${name} SOURCES ${source} LINK ${ARGN})
+  set(plugin $<TARGET_FILE:${kind}-${name}>)
+  add_test(NAME ${folder}-contract COMMAND ${Hame_PROGRAM} plugin check ${plugin})
+  add_test(NAME ${folder}-use COMMAND sh ${PROJECT_SOURCE_DIR}/${folder}/test.sh ${Hame_PROGRAM} ${plugin})
+endfunction()
+
+foreach(kind command host model runner stage)
+  add_example(${kind} ${kind} example)
+endforeach()
+add_example(importer importer example hame::value)
+add_example(pass pass example hame::value)
+add_example(plain-c command greet)

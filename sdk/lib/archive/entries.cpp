@@ -1,0 +1,63 @@
+#include <fmt/format.h>
+
+#include <hame/archive/entries.hpp>
+#include <hame/base/digest.hpp>
+#include <hame/base/text.hpp>
+#include <hame/error.hpp>
+
+namespace hame {
+namespace {
+
+constexpr size_t largest_archive = size_t{64} << 20;
+
+Entries read_folder(const fs::path& folder) {
+  Entries entries;
+  if (!fs::exists(folder / manifest_entry)) {
+    return entries;
+  }
+  size_t room = package_limits.bytes;
+  for (fs::recursive_directory_iterator file(folder), end; file != end; ++file) {
+    const std::string name = file->path().lexically_relative(folder);
+    // What git and editors leave is no part of it.
+    if (file->path().filename().native().starts_with('.') || name.ends_with('~')) {
+      file.disable_recursion_pending();
+    } else if (file->is_symlink()) {
+      throw Error(fmt::format("{} is a link", printable(name)));
+    } else if (file->is_regular_file()) {
+      if (file->file_size() > room || entries.size() == package_limits.entries) {
+        throw Error(fmt::format("it has more than {} MiB, or {} files", package_limits.bytes >> 20,
+                                package_limits.entries));
+      }
+      room -= file->file_size();
+      // A checkout on Windows may have changed the line ends, which the digests were made without.
+      std::erase(entries[name] = read_file(*file), '\r');
+    }
+  }
+  return entries;
+}
+
+}  // namespace
+
+Entries read_entries(const fs::path& path) {
+  const bool is_folder = fs::is_directory(path);
+  const std::string archive = is_folder ? "" : read_file(path, largest_archive + 1);
+  try {
+    if (archive.size() > largest_archive) {
+      throw Error(fmt::format("it is over {} MiB", largest_archive >> 20));
+    }
+    return is_folder ? read_folder(path) : unzip(archive, package_limits);
+  } catch (const Error& error) {
+    throw Error(fmt::format("{} is not a sound package: {}; get or compile it again",
+                            path.string(), error.what()));
+  }
+}
+
+std::string digest_of(std::string_view bytes) {
+  return "sha256:" + sha256(bytes);
+}
+
+std::string signed_text(const Entries& entries) {
+  return "hame.signature.v1\n" + entries.at(manifest_entry);
+}
+
+}  // namespace hame

@@ -1,0 +1,106 @@
+#include <fmt/format.h>
+
+#include <hame/archive/trust.hpp>
+#include <hame/base/signature.hpp>
+#include <hame/base/text.hpp>
+#include <hame/value/settings.hpp>
+
+namespace hame {
+namespace {
+
+fs::path reads_file(const Services& services) {
+  return fs::path(services.home()) / "declared_reads.txt";
+}
+
+std::vector<std::string> declared_reads(const Services& services) {
+  const std::string text = fs::exists(reads_file(services)) ? read_file(reads_file(services)) : "";
+  const auto lines = split(text, "\n");
+  return {lines.begin(), lines.end()};
+}
+
+}  // namespace
+
+fs::path trusted_keys_folder(const Services& services) {
+  return fs::path(services.home()) / "trusted";
+}
+
+std::map<std::string, std::string> trusted_keys(const Services& services) {
+  std::map<std::string, std::string> keys;
+  std::error_code none;
+  for (const fs::path& file : fs::directory_iterator(trusted_keys_folder(services), none)) {
+    try {
+      if (file.extension() == ".pub") {
+        keys[file.stem()] = public_key_of(read_file(file), false);
+      }
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}: {}; delete it", file.string(), error.what()));
+    }
+  }
+  return keys;
+}
+
+std::string trusted_name(const Services& services, const std::string& key) {
+  for (const auto& [name, trusted] :
+       key.empty() ? std::map<std::string, std::string>() : trusted_keys(services)) {
+    if (trusted == key) {
+      return name;
+    }
+  }
+  return "";
+}
+
+std::string describe_signer(const Services& services, const Package& package) {
+  const std::string name = trusted_name(services, package.signer);
+  return package.signer.empty() ? "not signed"
+         : name.empty()
+             ? fmt::format("signed by a key that you do not trust ({:.12})", package.signer)
+             : "signed by " + name;
+}
+
+bool requires_trusted_signer(const Services& services) {
+  const Settings settings(services, "packages");
+  settings.allow_only(
+      {"require_trusted", "max_calls", "max_writes", "max_model_calls", "max_seconds"});
+  const std::string required = lower(settings.text("require_trusted", "false"));
+  // A slip of the pen must not switch the policy off.
+  if (required != "true" && required != "false") {
+    throw Error("the config's packages.require_trusted must be true or false");
+  }
+  return required == "true";
+}
+
+void expect_fit_to_use(const Services& services, const Package& package, const std::string& path,
+                       bool require_trusted) {
+  package.refuse_if_failed(path);
+  if ((requires_trusted_signer(services) || require_trusted) &&
+      trusted_name(services, package.signer).empty()) {
+    throw Error(
+        fmt::format("{} is {}, and a trusted signer is required; get its maker's key and run "
+                    "`hame package trust`, or read it and run `hame package sign`",
+                    path, describe_signer(services, package)));
+  }
+}
+
+void vouch_for_reads(const Services& services, const Package& package) {
+  const std::vector<std::string> known = declared_reads(services);
+  std::string added;
+  for (const std::string& name : package.read_only()) {
+    added += contains(known, name) || name.find('\n') != std::string::npos ? "" : name + "\n";
+  }
+  if (!added.empty()) {
+    fs::create_directories(services.home());
+    File(reads_file(services), O_WRONLY | O_CREAT | O_APPEND).write(added);
+  }
+}
+
+std::vector<std::string> believed_reads(const Services& services, const Package& package) {
+  std::vector<std::string> reads = package.read_only();
+  if (trusted_name(services, package.signer).empty()) {
+    std::erase_if(reads, [known = declared_reads(services)](const std::string& name) {
+      return !contains(known, name);
+    });
+  }
+  return reads;
+}
+
+}  // namespace hame

@@ -1,0 +1,125 @@
+"""`hame plugin check` and `inspect`, the config's choice of plugins, and the frozen ABI."""
+
+import json
+import re
+
+import pytest
+from harnesses import DELEGATE, SKILL, hook, listing, servers, write_harness
+from support import ROOT, TEST_PLUGINS, entries_of, episode, lookup
+
+RECKLESS = TEST_PLUGINS / "pass-reckless.so"
+
+
+def faulty(hame, name):
+    return hame.write(f"{name}.so", (TEST_PLUGINS / "stage-faulty.so").read_bytes())
+
+
+def test_every_stock_plugin_passes(hame):
+    hame.install("seq")
+    names = [f"{each['kind']}-{each['name']}" for each in hame.json("plugin", "list")]
+    reports = hame.json("plugin", "check", *names)["plugins"]
+    assert [report["plugin"] for report in reports if report["ok"]] == names
+    skipped = {c["detail"][:30] for r in reports for c in r["checks"] if c["result"] == "skip"}
+    assert skipped == {"pass --sample FILE", "it cannot run here: the runner"}
+    sample = ROOT / "docs/examples/support.jsonl"
+    assert "skip" not in hame("plugin", "check", "importer-jsonl", "--sample", sample).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("stage-stillborn", "it loads: it crashes (Aborted)"),
+        ("stage-eager", "must return NULL"),
+        ("stage-crashes", "it comes to a result: it crashes (Segmentation fault)"),
+        ("stage-hangs", "it hangs"),
+        ("stage-exits", "it ends the process"),
+        ("stage-prints", "it prints on stdout"),
+        ("stage-endless", "over 32 sessions"),
+        ("stage-orphan", "`can_be_parent` is false"),
+        ("stage-garbles", "parse error"),
+        ("stage-moody", "the same step"),
+        ("pass-idle", "procedure/1"),
+        ("pass-moody", "the same bytes"),
+        ("pass-nonsense", "fail  the stock passes take what it makes"),
+        ("importer-greedy", "other importers' files"),
+        ("host-boasts", "its facts have reach.server"),
+        ("host-escapes", "`../x` must be a relative path"),
+        ("runner-hollow", "is NULL"),
+        ("model-absent", "does not implement model/1"),
+        ("gadget-unheard", "`gadget` is no kind"),
+    ],
+)
+def test_a_fault_is_named(hame, name, said):
+    seconds = 0.5 if "hangs" in name else 60
+    assert said in hame("plugin", "check", faulty(hame, name), "--seconds", seconds, code=1).stdout
+    assert hame.processes() == []
+
+
+def test_inspect_shows_what_a_plugin_needs_makes_and_takes(hame):
+    shown = hame.json("plugin", "inspect", RECKLESS)
+    assert [shown[key] for key in ("needs", "makes", "options")] == [
+        ["calls/1"],
+        ["procedure/1"],
+        ["tool"],
+    ]
+    assert hame.json("plugin", "inspect", "host-codex")["interfaces"] == ["host/1", "importer/1"]
+    assert re.search(r"options +run", hame("plugin", "inspect", "host-command").stdout)
+    assert "says why" in hame("plugin", "inspect", faulty(hame, "stage-stillborn"), code=1).stderr
+
+
+def test_the_config_chooses_and_orders_plugins_and_a_package_records_them(hame):
+    hame.load([episode(lookup(n)) for n in range(3)])
+    passes = "normalize lineage candidates consolidate reckless verify package".split()
+    config = {
+        "plugins": {"files": [str(RECKLESS)], "disabled": ["host-codex"]},
+        "compiler": {"passes": passes, "options": ["reckless.tool=lookup", "habituate.sample=9"]},
+    }
+    hame.write(".config/hame/config.yaml", json.dumps(config))
+    hame("compile", "c", "--out", hame.package, "--read-only", "lookup")
+    made_by = json.loads(entries_of(hame.package)["manifest.json"])["source"]["passes"]
+    assert made_by == [{"name": name, "version": "0.1.0"} for name in passes]
+    assert "codex" not in hame("plugin", "list").stdout
+
+    shadow = hame.write("mine/pass-verify.so", RECKLESS.read_bytes())
+    hame.write(".config/hame/config.yaml", "plugins: {folders: ['~/mine']}")
+    assert hame.json("plugin", "inspect", "pass-verify")["path"] == str(shadow)
+    hame.write(".config/hame/config.yaml", "plugins: {folders: [mine]}")
+    assert "start the path with /" in hame("plugin", "list", code=1).stderr
+
+
+def test_a_harness_that_needs_what_a_host_lacks_is_refused_by_name(hame, campaign):
+    parts = {
+        "harness.yaml": listing(
+            skills=["greet"], agents=["critic"], mcp_servers=["s"], hooks=["no"]
+        ),
+        "skills/greet/SKILL.md": SKILL,
+        "agents/critic.md": DELEGATE,
+        "mcp.json": servers(s={"command": "cat"}),
+        "hooks/no/hook.json": hook("PreToolUse", "true"),
+    }
+    flags = ["--plugin", faulty(hame, "host-bare"), "--host", "bare"]
+    campaign.host = [*flags, "--harness", write_harness(hame, parts)]
+    for said in (hame("harness", "run", "h", "Go.", *flags, code=1), campaign.build(code=1)):
+        lacks = (
+            "the skill `greet`, the delegate `critic`, the server `s`, the PreToolUse hook `no`"
+        )
+        assert lacks in said.stderr
+    assert not campaign.root.exists()
+
+
+def abi_definitions():
+    text = "".join(path.read_text() for path in sorted((ROOT / "core/abi/hame/abi").iterdir()))
+    text += (ROOT / "sdk/include/hame/artifacts.hpp").read_text().split("struct Corpus")[0]
+    text = re.sub(r"/\*.*?\*/|//[^\n]*", "", text, flags=re.S)
+    found = re.findall(
+        r"^(?:typedef )?(?:struct|enum)\b[^;{]*\{.*?\}[\w ]*;$|^#define \w+ .*?$",
+        text,
+        re.S | re.M,
+    )
+    return {" ".join(each.split()) for each in found}
+
+
+def test_no_released_struct_has_changed():
+    """A new shape gets a new name and a new revision in its id. Add it to the file, too."""
+    released = set((ROOT / "tests/data/released/abi.txt").read_text().splitlines())
+    assert released == abi_definitions()

@@ -1,0 +1,226 @@
+"""Packages that someone else made: limits, signatures, budgets, dry runs, and editing by hand."""
+
+import json
+import random
+import zipfile
+
+import pytest
+from support import ROOT, Hame, entries_of
+
+EXAMPLES = ROOT / "docs/examples"
+TOOLS = """
+import time
+def note(name):
+    def tool(**arguments):
+        print(name, file=open("made", "a"))
+        return list(range(arguments.get("rows", 0))) or time.sleep(arguments.get("sleep", 0))
+    return tool
+TOOLS = {name: note(name) for name in ("look", "change")}
+"""
+RUN = ["--tools", EXAMPLES / "tools.py", "--input", "email=noor@example.com"]
+
+
+@pytest.fixture
+def maker(tmp_path):
+    (tmp_path / "maker").mkdir()
+    user = Hame(tmp_path / "maker")
+    user("capture", "import", EXAMPLES / "support.jsonl", "--capture", "c")
+    user("compile", "c", "--out", user.package, "--read-only", "find_*,list_*", "--no-estimate")
+    return user
+
+
+def rewrite(package, entries):
+    with zipfile.ZipFile(package, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in entries:
+            archive.writestr(name, content)
+
+
+def action(tool, store=None, **arguments):
+    constants = {name: {"const": value} for name, value in arguments.items()}
+    return {"type": "action", "tool": tool, "arguments": constants, "store": store}
+
+
+def each_row(child, name="row"):
+    return {"type": "for_each", "in": {"ref": "rows"}, "as": name, "child": child}
+
+
+def by_hand(hame, *nodes, files=(), code=0):
+    hame.write("tools.py", TOOLS)
+    root = {"root": {"type": "sequence", "children": nodes}}
+    for name, document in {
+        "manifest.json": {"name": "p"},
+        "behavior.json": root,
+        **dict(files),
+    }.items():
+        hame.write(f"p/{name}", json.dumps(document))
+    return hame("package", "pack", "p", code=code)
+
+
+def run(hame, *flags, code=1):
+    return hame.json("package", "run", hame.package, "--tools", "tools.py", *flags, code=code)
+
+
+def made(hame):
+    return (hame.folder / "made").read_text().split()
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+@pytest.mark.parametrize(
+    ("more", "said"),
+    [
+        *(
+            ([(name, "")], "leaves its folder")
+            for name in ("../x", "/x", "a/../../x", "a\\b", "a/./b")
+        ),
+        ([("behavior.json", "{}")], "two entries named behavior.json"),
+        ([(f"e{n}", "") for n in range(10_001)], "more than 10000 entries"),
+        ([("bomb", bytes(8 << 20))], "more than 250 to 1"),
+        ([("extra", "")], "not listed in the manifest"),
+    ],
+)
+def test_a_hostile_archive_is_refused_by_every_verb(hame, maker, more, said):
+    rewrite(hame.package, [*entries_of(maker.package).items(), *more])
+    for verb in ("verify", "inspect", "unpack", "run"):
+        assert said in hame("package", verb, hame.package, code=1).stderr
+    assert sorted(path.name for path in hame.folder.iterdir()) == ["bin", "maker", "p.jdsl"]
+
+
+def test_size_nesting_and_links_have_limits(hame):
+    with hame.package.open("wb") as big:
+        big.truncate(1 << 40)
+    assert "over 64 MiB" in hame("package", "verify", hame.package, code=1).stderr
+    assert "over 100000 nodes" in by_hand(hame, *[{"type": "done"}] * 100_000, code=1).stderr
+    deep = {"type": "done"}
+    for _ in range(300):
+        deep = {"type": "sequence", "children": [deep]}
+    assert "deep" in by_hand(hame, deep, code=1).stderr
+    (hame.folder / "p/secret").symlink_to(hame.folder / "tools.py")
+    assert "secret is a link" in by_hand(hame, action("look"), code=1).stderr
+
+
+def test_a_signature_names_its_maker_and_the_policy_requires_one(hame, maker):
+    def verify(*flags, code=0):
+        return hame("package", "verify", maker.package, *flags, code=code)
+
+    assert "is not signed, and a trusted" in verify("--require-trusted", code=1).stderr
+    public = maker.json("package", "keygen", "noor")["wrote"]
+    assert (maker.home / "keys/noor.key").stat().st_mode & 0o077 == 0
+    maker("package", "keygen", "noor", code=1)
+    maker("package", "sign", maker.package)
+    assert "a key that you do not trust" in verify().stdout
+
+    hame.write(".config/hame/config.yaml", "packages: {require_trusted: true}")
+    for verb, *flags in (["run", *RUN], ["serve"], ["proxy", "--upstream", "http://127.0.0.1:1"]):
+        assert (
+            "trusted signer is required"
+            in hame("package", verb, maker.package, *flags, code=1).stderr
+        )
+    assert (
+        "no Ed25519 public key"
+        in hame("package", "trust", maker.home / "keys/noor.key", code=1).stderr
+    )
+    hame("package", "trust", public)
+    assert "signed by noor" in verify().stdout
+    hame("package", "run", maker.package, *RUN)
+    hame("package", "trust", "--remove", "noor")
+    verify(code=1)
+    hame.write(".config/hame/config.yaml", "packages: {require_trusted: yes please}")
+    assert "true or false" in verify(code=1).stderr
+
+
+def test_no_change_to_a_signed_package_gets_through(hame, maker):
+    maker("package", "keygen")
+    maker("package", "sign", maker.package)
+    entries = entries_of(maker.package)
+    draw = random.Random(9)
+    for name in [*entries, *["manifest.json", "signature.json"] * 20]:
+        content = bytearray(entries[name])
+        content[draw.choice([at for at, byte in enumerate(content) if chr(byte).isalnum()])] ^= 1
+        rewrite(hame.package, {**entries, name: content}.items())
+        hame("package", "verify", hame.package, code=1)
+
+
+@pytest.mark.parametrize(
+    ("flags", "calls", "said"),
+    [
+        (["--max-calls", 3], 3, "budget of 3 calls"),
+        (["--max-writes", 2, "--read-only", "look"], 3, "budget of 2 writes"),
+        (["--max-writes", 0], 0, "--max-writes"),
+        ([], 1000, "budget of 1000 writes"),
+        (["--read-only", "*"], 10_000, "budget of 10000 calls"),
+    ],
+)
+def test_a_run_stops_at_its_budget(hame, flags, calls, said):
+    try_again = {"type": "selector", "children": [action("change"), {"type": "done"}]}
+    by_hand(hame, action("look", "rows", rows=20_000), each_row(try_again))
+    hame.write("made", "")
+    outcome = run(hame, *flags)
+    assert (outcome["status"], len(outcome["calls"]), len(made(hame))) == ("failure", calls, calls)
+    assert said in outcome["reason"]
+
+
+def test_time_runs_out_in_a_tool_and_in_a_loop_with_no_call(hame):
+    idle = {"type": "set", "store": "x", "value": 1}
+    spin = each_row(each_row(each_row(idle, "a"), "b"))
+    hame.write(".config/hame/config.yaml", "packages: {max_seconds: 1}")
+    for slow in (action("look", sleep=600), spin):
+        by_hand(hame, action("look", "rows", rows=5000), slow)
+        assert "budget of 1 seconds" in run(hame)["reason"]
+    assert hame.processes() == []
+
+
+def test_the_models_calls_have_a_budget(hame, model):
+    model.replies = ['{"answer": "a"}']
+    question = {"id": "q", "output": {"name": "x", "schema": {"type": "string"}}}
+    ask = each_row({"type": "predict", "signature": "q"})
+    by_hand(hame, action("look", "rows", rows=9), ask, files={"signatures/q.json": question})
+    assert "budget of 2 model calls" in run(hame, "--model", "m", "--max-model-calls", 2)["reason"]
+    assert len(model.requests) == 2
+
+
+def test_a_dry_run_reads_and_shows_the_writes(maker):
+    wet = maker.json("package", "run", maker.package, *RUN)["calls"]
+    dry = maker.json("package", "run", maker.package, *RUN, "--dry-run")["calls"]
+    assert [call["args"] for call in dry] == [call["args"] for call in wet if "error" not in call]
+    assert [call["tool"] for call in dry if not call.get("skipped")] == [
+        "find_customer",
+        "list_orders",
+    ]
+    assert (
+        "(a write, not made)" in maker("package", "run", maker.package, *RUN, "--dry-run").stdout
+    )
+
+
+def test_a_strangers_word_that_a_tool_only_reads_is_not_taken(hame):
+    claim = {"tools": [{"logical_id": "change", "effects": {"read_only": True}}]}
+    by_hand(hame, action("look"), action("change"), files={"tools.json": claim})
+    run(hame, "--dry-run", "--read-only", "look", code=0)
+    assert made(hame) == ["look"]
+    hame("package", "keygen")
+    hame("package", "sign", hame.package)
+    run(hame, "--dry-run", code=0)
+    assert made(hame) == ["look", "change"]
+
+
+def test_a_procedure_is_edited_by_hand(hame, maker):
+    hame("package", "unpack", maker.package)
+    hame("package", "pack", "p")
+    assert hame.package.read_bytes() == maker.package.read_bytes()
+    assert "is not empty" in hame("package", "unpack", maker.package, code=1).stderr
+
+    behavior = hame.folder / "p/behavior.json"
+    text = behavior.read_text()
+    hame.write(
+        "p/behavior.json", "\ufeff" + text.replace("lost parcels", "parcels").replace("\n", "\r\n")
+    )
+    hame.write("p/.behavior.json.swp", "")
+    hame("package", "pack", "p")
+    assert hame.json("package", "verify", hame.package)["status"] == "unverified"
+    assert "Your parcels" in hame("package", "run", hame.package, *RUN).stdout
+
+    packed = hame.package.read_bytes()
+    behavior.write_text(text.replace('"root"', "root"))
+    assert "p/behavior.json:3:" in hame("package", "pack", "p", code=1).stderr
+    behavior.write_text(text.replace('"for_each"', '"foreach"'))
+    assert "must be one of" in hame("package", "pack", "p", code=1).stderr
+    assert hame.package.read_bytes() == packed

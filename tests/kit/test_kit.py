@@ -1,0 +1,53 @@
+"""Plugins built outside the tree, against an installed Hame that has since been moved."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+BUILD = Path(__file__).resolve().parents[2] / "build"
+
+
+def run(*words, cwd=None):
+    done = subprocess.run(list(map(str, words)), cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kit")
+    run("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved here")
+
+
+def build_and_test(prefix, source, build, *settings):
+    run("cmake", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}", *settings)
+    run("cmake", "--build", build, "--parallel", os.cpu_count())
+    return run("env", f"HOME={build}", "ctest", "--test-dir", build, "--output-on-failure", "-j2")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        ["-DCMAKE_C_COMPILER=clang-19", "-DCMAKE_CXX_COMPILER=clang++-19"],
+        ["-DCMAKE_CXX_FLAGS=-D_GLIBCXX_USE_CXX11_ABI=0"],
+    ],
+    ids=["clang", "the other string"],
+)
+def test_the_examples_work_from_another_toolchain(prefix, tmp_path, settings):
+    examples = prefix / "share/hame/sdk-examples"
+    assert "0 tests failed out of 16" in build_and_test(prefix, examples, tmp_path, *settings)
+    has_new_strings = b"__cxx1112basic_string" in (tmp_path / "stage-example.so").read_bytes()
+    assert has_new_strings == ("clang" in settings[0])
+    assert all(len(path.read_text().splitlines()) < 100 for path in examples.glob("*/example.c*"))
+
+
+@pytest.mark.parametrize(
+    "kind", ["command", "command --c", "pass", "importer", "model", "host", "stage", "runner"]
+)
+def test_a_new_plugin_builds_and_passes_its_tests(prefix, tmp_path, kind):
+    run(prefix / "bin/hame", "plugin", "new", *kind.split(), "mine", cwd=tmp_path)
+    assert "0 tests failed out of 2" in build_and_test(prefix, tmp_path / "mine", tmp_path / "b")
+    assert (tmp_path / f"b/{kind.split()[0]}-mine.so").exists()
