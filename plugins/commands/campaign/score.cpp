@@ -122,7 +122,8 @@ Measured read_score(std::string_view output, const std::optional<std::string>& r
   const Value score = document["score"];
   if (!score.is_number()) {
     return {.failure =
-                "kapso_evaluation/result.json must be a JSON object whose `score` is a number"};
+                "kapso_evaluation/result.json must be a JSON object whose `score` is a number, of "
+                "at most 64 MiB and 512 levels"};
   }
   if (std::abs(score.number() - run.score) > tolerance(printed, run.score)) {
     return {

@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 
 #include <hame/base/text.hpp>
+#include <hame/base/whole_file.hpp>
 #include <hame/store/control.hpp>
 #include <hame/value/decimal.hpp>
 
@@ -28,7 +29,8 @@ bool is_verdict(std::string_view text) {
 // Each line is an episode, a separator, and a reward or a verdict. The first may be a heading.
 Labels labels_in_file(Values make, const std::string& path,
                       const std::set<std::string>& episodes) {
-  const std::string text = read_file(path);
+  constexpr size_t largest = size_t{64} << 20;
+  const std::string text = read_whole(path, largest);
   Labels labels;
   size_t number = 0;
   bool may_be_heading = true;

@@ -11,6 +11,8 @@
 #include <hame/harness/needs.hpp>
 #include <hame/process/spawn.hpp>
 
+#include "typed_json.hpp"
+
 namespace hame::contest {
 namespace {
 
@@ -71,6 +73,8 @@ std::optional<double> number_in(const Json& row, const char* key) {
 }  // namespace
 
 std::string kernel_settings(std::string_view metadata, const std::string& code_file) {
+  // The office has it from a session, and a copy of a deep value would overflow the stack.
+  const TypedJson is_within_limits("kernel-metadata.json", metadata);
   Json settings = {{"language", "python"},
                    {"enable_internet", false},
                    {"kernel_type", code_file.ends_with(".ipynb") ? "notebook" : "script"}};

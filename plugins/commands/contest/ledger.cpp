@@ -118,6 +118,9 @@ std::string parcel_heading(const Parcel& parcel) {
 
 Parcel parse_parcel(std::string heading_and_bytes) {
   const size_t start = heading_and_bytes.find('\n') + 1;
+  if (start > longest_heading) {
+    throw Error("the message and the kernel's settings are over 1 MiB");
+  }
   const Json heading = Json::parse(std::string_view(heading_and_bytes).substr(0, start));
   auto parcel = heading.get<Parcel>();
   parcel.bytes = std::move(heading_and_bytes.erase(0, start));

@@ -83,6 +83,7 @@ struct Parcel {
 };
 
 inline constexpr size_t largest_parcel = size_t{1} << 30;
+inline constexpr size_t longest_heading = size_t{1} << 20;
 
 // The forms in which these cross the office's socket.
 std::string standing_json(const Standing& standing);

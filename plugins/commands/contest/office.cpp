@@ -42,7 +42,6 @@ class Socket : public File {
 
 // In a process of its own, which finishes an upload even if the campaign has stopped.
 [[noreturn]] void answer(const Services& services, const Board& board, File& visitor) {
-  constexpr size_t longest_heading = size_t{1} << 20;
   setsid();
   std::signal(SIGCHLD, SIG_DFL);
   const int nothing = open("/dev/null", O_RDWR);

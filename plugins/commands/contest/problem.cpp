@@ -9,6 +9,7 @@
 
 #include <hame/archive/zip.hpp>
 #include <hame/base/text.hpp>
+#include <hame/base/whole_file.hpp>
 
 #include "typed_json.hpp"
 
@@ -16,6 +17,7 @@ namespace hame::contest {
 namespace {
 
 constexpr size_t largest_archive = size_t{2} << 30;
+constexpr size_t largest_text = size_t{16} << 20;
 constexpr size_t most_seeds = 100'000;
 
 bool is_zip(const fs::path& path) {
@@ -24,9 +26,9 @@ bool is_zip(const fs::path& path) {
 
 // The folder that the archive's content is in.
 fs::path unpack(const fs::path& archive, const fs::path& into) {
+  const std::string packed = read_whole(archive, largest_archive);
   try {
-    for (const auto& [name, bytes] :
-         unzip(read_file(archive, largest_archive), {largest_archive, 1'000'000})) {
+    for (const auto& [name, bytes] : unzip(packed, {largest_archive, 1'000'000})) {
       if (!name.starts_with("__MACOSX/")) {
         write_file(into / name, bytes,
                    bytes.starts_with("#!") || bytes.starts_with("\177ELF") ? 0777 : 0666);
@@ -88,7 +90,7 @@ class SeedList {
 
 Seeds read_seeds(const fs::path& file) {
   SeedList seeds(file);
-  const std::string text = read_file(file);
+  const std::string text = read_whole(file, largest_text);
   for (size_t number = 0; const std::string_view line : lines_of(without_bom(text))) {
     if (++number; !trim(line).empty() && !trim(line).starts_with('#')) {
       seeds.add(trim(line), number);
@@ -99,7 +101,7 @@ Seeds read_seeds(const fs::path& file) {
 
 // ALE-Bench's description of a problem.
 void read_ale_data(const fs::path& path, Problem& problem) {
-  const TypedJson data(path, read_file(path));
+  const TypedJson data(path, read_whole(path, largest_text));
   for (const auto& [key, into] : {std::pair{"seeds.public", &problem.public_seeds},
                                   {"seeds.private", &problem.private_seeds}}) {
     SeedList seeds(path);
@@ -127,7 +129,7 @@ std::optional<double> limit_in(const std::string& statement, const char* what, c
 }
 
 void settle_limits(const InitRequest& request, Problem& problem) {
-  const std::string statement = read_file(problem.statement);
+  const std::string statement = read_whole(problem.statement, largest_text);
   const auto settle = [](auto& known, auto flag, decltype(flag) stated) {
     known = flag ? flag : known ? known : stated;
   };

@@ -7,6 +7,7 @@
 #include <hame/base/clock.hpp>
 #include <hame/base/environment.hpp>
 #include <hame/base/table.hpp>
+#include <hame/base/whole_file.hpp>
 
 #include "kaggle.hpp"
 #include "office.hpp"
@@ -40,7 +41,7 @@ std::string read_within_limit(const fs::path& file) {
     throw Error(
         fmt::format("{} is over {} GiB; compress it", file.string(), largest_parcel >> 30));
   }
-  return read_file(file);
+  return read_whole(file, largest_parcel);
 }
 
 Parcel pack(const Visit& visit) {

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ namespace {
 
 // After this it goes on in the background.
 constexpr unsigned longest_wait_seconds = 2;
+constexpr size_t largest_payload = size_t{256} << 20;
 
 // Until the end, or until a host that leaves the input open has been silent for a second.
 std::string read_all(int descriptor) {
@@ -30,6 +32,9 @@ std::string read_all(int descriptor) {
   for (pollfd readable{descriptor, POLLIN, 0};
        poll(&readable, 1, 1000) > 0 &&
        (count = read(descriptor, chunk.data(), chunk.size())) > 0;) {
+    if (text.size() + static_cast<size_t>(count) > largest_payload) {
+      throw std::runtime_error("the payload on stdin is over 256 MiB, and is not recorded");
+    }
     text.append(chunk.data(), static_cast<size_t>(count));
   }
   return text;

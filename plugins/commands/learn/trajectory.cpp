@@ -43,7 +43,8 @@ std::map<std::string, CardUse> cards_used(const campaign::Layout& layout, const 
                                           .value_or("")
                                     : "";
     for (const std::string_view line : lines_of(log)) {
-      if (Json read = Json::parse(line, nullptr, false);
+      constexpr size_t longest_line = size_t{64} << 10;  // the agent can write the log
+      if (Json read = Json::parse(line.substr(0, longest_line), nullptr, false);
           read.is_object() && read["card"].is_string()) {
         CardUse& use = cards[read["card"]];
         use.was_run |= read["status"].is_string();

@@ -2,6 +2,7 @@
 #include <hame/archive/trust.hpp>
 #include <hame/base/signature.hpp>
 #include <hame/base/table.hpp>
+#include <hame/base/whole_file.hpp>
 #include <hame/value/json.hpp>
 #include <hame/value/table.hpp>
 
@@ -85,7 +86,7 @@ fs::path make_key(const Services& services, const std::string& name) {
 
 fs::path sign(const Services& services, const std::string& path, const std::string& key) {
   const fs::path file = find_own_key(services, key);
-  const std::string pem = read_file(file, largest_key);
+  const std::string pem = read_whole(file, largest_key);
   const ValueTable make;
   read_package(path, make);
   Entries entries = read_entries(path);
@@ -108,7 +109,7 @@ void trust(const Services& services, const TrustChange& change, bool json) {
     add_trusted(
         services,
         checked_name(change.name.empty() ? fs::path(change.file).stem().native() : change.name),
-        change.file, std::string(without_bom(read_file(change.file, largest_key))));
+        change.file, std::string(without_bom(read_whole(change.file, largest_key))));
   }
   const ValueTable make;
   std::vector<Values::Field> fields;

@@ -1,9 +1,11 @@
 #include <sstream>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <toml++/toml.h>
 
 #include <hame/base/text.hpp>
+#include <hame/base/whole_file.hpp>
 #include <hame/host/staging.hpp>
 
 #include "adapter.hpp"
@@ -24,12 +26,20 @@ std::string to_toml(const toml::table& table) {
 // The user's provider, model and login method, without what would add to the harness.
 toml::table user_config() {
   const fs::path path = user_folder() / "config.toml";
+  const std::string text = fs::exists(path) ? read_whole(path, size_t{1} << 20) : "";
+  // The parser limits how deep brackets nest, but not dotted keys.
+  if (RE2::PartialMatch(text,
+                        R"re((?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*){64})re")) {
+    throw Error(fmt::format("{} has a key of over 64 parts; mend it", path.string()));
+  }
   toml::table config;
   try {
-    config = toml::parse(fs::exists(path) ? read_file(path) : "");
+    config = toml::parse(text);
   } catch (const toml::parse_error& error) {
-    throw Error(fmt::format("{}:{}: this is not TOML; mend it, since sessions use these settings",
-                            path.string(), error.source().begin.line));
+    throw Error(
+        fmt::format("{}:{}: this is not TOML, or is nested over 256 deep; mend it, since sessions "
+                    "use these settings",
+                    path.string(), error.source().begin.line));
   }
   for (const char* key : {"mcp_servers", "hooks", "agents", "skills", "plugins", "projects",
                           "notify", "sqlite_home", "log_dir"}) {

@@ -98,6 +98,9 @@ Cards fold_notes(const git::Files& notes, std::vector<std::string>& problems) {
   std::multimap<std::string, std::pair<std::string, Note>> in_order;
   for (const auto& [path, bytes] : notes) {
     try {
+      if (constexpr size_t largest_note = size_t{1} << 20; bytes.size() > largest_note) {
+        throw Error("it is over 1 MiB");
+      }
       const auto note = Json::parse(bytes).get<Note>();
       if (note.schema_version != 1) {
         throw Error("it is from a later hame; upgrade this one");

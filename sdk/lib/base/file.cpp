@@ -7,9 +7,28 @@
 #include <unistd.h>
 
 #include <hame/base/file.hpp>
+#include <hame/base/whole_file.hpp>
 #include <hame/error.hpp>
 
 namespace hame {
+namespace {
+
+constexpr size_t largest_input = size_t{256} << 20;
+
+// A pipe or a device tells no size, and may never end.
+std::string read_whole(File file, size_t largest) {
+  if (file.size() <= largest) {
+    if (std::string bytes = file.read_on(largest);
+        bytes.size() < largest || file.read_on(1).empty()) {
+      return bytes;
+    }
+  }
+  const bool is_small = largest < (1U << 20);
+  throw Error(fmt::format("{} is over {} {}, the limit for such an input", file.path().string(),
+                          largest >> (is_small ? 10 : 20), is_small ? "KiB" : "MiB"));
+}
+
+}  // namespace
 
 template <class Result>
 Result File::check(Result result, const char* action) const {
@@ -102,11 +121,15 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 }
 
 std::string read_file(const fs::path& path, size_t most) {
-  return File(path).read_on(most);
+  return most == SIZE_MAX ? read_whole(path, largest_input) : File(path).read_on(most);
+}
+
+std::string read_whole(const fs::path& path, size_t largest) {
+  return read_whole(File(path), largest);
 }
 
 std::string read_standard_input() {
-  return File("stdin", Adopted{dup(STDIN_FILENO)}).read_on();
+  return read_whole(File("stdin", Adopted{dup(STDIN_FILENO)}), largest_input);
 }
 
 std::string read_tail(const fs::path& path, size_t most) {

@@ -12,9 +12,11 @@ std::string as_utf8(std::string_view bytes) {
 }
 
 Element parse_json(std::string_view text) {
+  constexpr size_t most_values = 1'000'000;
   using Event = Json::parse_event_t;
   std::istringstream stream{std::string(text)};
   size_t counted = 0;
+  size_t values = 0;
   int line = 1;
   // The parser may be one character past a token, and that one may be a line end.
   const auto line_now = [&] {
@@ -28,7 +30,10 @@ Element parse_json(std::string_view text) {
   Element next;
   const auto visit = [&](int depth, Event event, const Json& json) {
     if (static_cast<size_t>(depth) > most_document_depth) {
-      throw SyntaxError(line_now(), "it is nested too deep");
+      throw SyntaxError(line_now(), "it is nested too deep: over 64 levels");
+    }
+    if (values > most_values) {
+      throw SyntaxError(line_now(), "it has over 1,000,000 values");
     }
     if (event == Event::object_end || event == Event::array_end) {
       next = std::move(open.back());
@@ -48,6 +53,8 @@ Element parse_json(std::string_view text) {
         next.text = next.quoted ? json.get<std::string>() : json.dump();
       }
       open.back().children.push_back(std::exchange(next, {}));
+      ++values;
+      return false;  // the parser would go through all that it keeps, at the end of each object
     }
     return true;
   };

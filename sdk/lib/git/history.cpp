@@ -1,5 +1,6 @@
 #include <sys/stat.h>
 
+#include <hame/base/text.hpp>
 #include <hame/git/handles.hpp>
 #include <hame/git/history.hpp>
 
@@ -24,11 +25,22 @@ Files files_of(const Repository& repository, const std::string& commit,
   if (commit.empty()) {
     return files;
   }
+  size_t room = size_t{256} << 20;
+  const auto objects = make(git_odb_free, git_repository_odb, repository.handle());
   const auto index = make(git_index_free, git_index_new);
   check(git_index_read_tree(index.get(), tree_of(repository.handle(), commit).get()));
   for (size_t i = 0; i < git_index_entrycount(index.get()); ++i) {
     const git_index_entry* entry = git_index_get_byindex(index.get(), i);
     if (S_ISREG(entry->mode) && is_wanted(entry->path)) {
+      size_t size = 0;
+      git_object_t type{};
+      check(git_odb_read_header(&size, &type, objects.get(), &entry->id));
+      if (size > room) {
+        throw Error(
+            fmt::format("with {}, the files to read in {} are over 256 MiB; remove some with git",
+                        printable(entry->path), git_repository_path(repository.handle())));
+      }
+      room -= size;
       const auto blob = make(git_blob_free, git_blob_lookup, repository.handle(), &entry->id);
       files[entry->path].assign(static_cast<const char*>(git_blob_rawcontent(blob.get())),
                                 git_blob_rawsize(blob.get()));

@@ -1,11 +1,14 @@
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
+#include <hame/base/whole_file.hpp>
 #include <hame/error.hpp>
 #include <hame/harness/needs.hpp>
 
 namespace hame {
 namespace {
+
+constexpr size_t largest_dotenv = size_t{1} << 20;
 
 // Takes one value off the front of `rest`, up to the end of the line on which it ends.
 std::optional<std::string> take_value(std::string_view& rest) {
@@ -41,7 +44,9 @@ bool is_dotenv(const fs::path& name) {
 
 Variables read_dotenv(const fs::path& path) {
   const std::string text =
-      fs::is_regular_file(path) ? replaced(without_bom(read_file(path)), "\r\n", "\n") : "";
+      fs::is_regular_file(path)
+          ? replaced(without_bom(read_whole(path, largest_dotenv)), "\r\n", "\n")
+          : "";
   Variables variables;
   for (std::string_view rest = text; !rest.empty();
        rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1)) {

@@ -8,6 +8,7 @@ namespace hame {
 namespace {
 
 constexpr size_t most_files = 20'000;
+constexpr uintmax_t most_bytes = uintmax_t{1} << 30;
 
 void check_link(const SourceFile& file, const fs::path& link) {
   std::error_code broken;
@@ -31,6 +32,7 @@ bool is_litter(const fs::path& name) {
 
 FileDigests list_files(const fs::path& root, Findings& findings) {
   FileDigests files;
+  uintmax_t bytes = 0;
   for (auto entry = fs::recursive_directory_iterator(root); entry != end(entry); ++entry) {
     const fs::path& path = entry->path();
     const std::string name = path.lexically_relative(root);
@@ -45,6 +47,10 @@ FileDigests list_files(const fs::path& root, Findings& findings) {
       check_link(file, path);
       files[name] = "link:" + sha256(fs::read_symlink(path).native());
     } else if (entry->is_regular_file()) {
+      if ((bytes += entry->file_size()) > most_bytes) {
+        file.fail(1, "with it the harness is over 1 GiB; keep data and models elsewhere");
+        break;
+      }
       files[name] = sha256_of_file(path);
     } else if (!entry->is_directory()) {
       file.fail(1, "it is neither a file nor a folder; remove it");

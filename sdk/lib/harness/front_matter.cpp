@@ -47,8 +47,9 @@ std::optional<FrontMatter> FrontMatter::of(std::string_view text) {
   if (opening == lines.end() || !is_fence(*opening)) {
     return std::nullopt;
   }
+  constexpr ptrdiff_t most_lines = 1000;
   const auto closing = std::find_if(opening + 1, lines.end(), is_fence);
-  if (closing == lines.end()) {
+  if (closing == lines.end() || closing - (opening + 1) > most_lines) {
     return std::nullopt;
   }
   FrontMatter matter(closing + 1 == lines.end()

@@ -21,7 +21,7 @@ std::optional<FrontMatter> read_front_matter(const SourceFile& file) {
   if (!matter) {
     file.fail(1,
               "the front matter is missing; start with `name:` and `description:` lines, "
-              "between two lines of `---`");
+              "between two lines of `---` that have at most 1,000 lines between them");
     return std::nullopt;
   }
   for (const int line : matter->broken_lines) {

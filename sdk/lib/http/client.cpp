@@ -10,10 +10,11 @@
 namespace hame {
 namespace {
 
+constexpr size_t largest_body = size_t{256} << 20;
+
 size_t receive_body(const char* data, size_t, size_t size, HttpResponse* response) {
-  constexpr size_t largest = size_t{256} << 20;
   response->body.append(data, size);
-  return response->body.size() > largest ? 0 : size;
+  return response->body.size() > largest_body ? 0 : size;
 }
 
 size_t receive_header(const char* data, size_t, size_t size, HttpResponse* response) {
@@ -99,6 +100,10 @@ bool HttpExchange::advance() {
   const CURLMsg* ending = curl_multi_info_read(connections_, &running);
   const CURLcode code = ending ? ending->data.result : CURLE_ABORTED_BY_CALLBACK;
   response.fault = code == CURLE_OK ? "" : curl_easy_strerror(code);
+  if (response.body.size() > largest_body) {
+    response.fault = "the reply is over 256 MiB";
+    response.body.clear();
+  }
   response.may_pass = code == CURLE_OPERATION_TIMEDOUT || code == CURLE_GOT_NOTHING ||
                       code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR ||
                       code == CURLE_PARTIAL_FILE;

@@ -12,6 +12,7 @@ namespace {
 
 // Long enough for `npx` to fetch a server.
 constexpr double start_seconds = 120;
+constexpr size_t most_pages = 1000;
 
 }  // namespace
 
@@ -54,6 +55,9 @@ std::vector<Value> Client::tools() {
     if (!page["nextCursor"].is_string() || std::ranges::count(cursors, page["nextCursor"]) > 0) {
       return tools;
     }
+    if (cursors.size() == most_pages) {
+      throw Error(fmt::format("the server `{}` lists over 1,000 pages of tools", name_));
+    }
     cursors.push_back(page["nextCursor"]);
   }
 }
@@ -91,8 +95,14 @@ Value Client::next_message(double seconds) {
     }
     arrived_.wait_for(lock, std::chrono::milliseconds(20));
   }
-  const Value message = values_.try_parse(messages_.front());
+  Value message;
+  std::string fault;
+  abi::guarded(abi::sink_into(fault), [&] { message = values_.parse(messages_.front()); });
   messages_.pop_front();
+  // Any other line that does not parse is a server's chatter, but this may be the awaited answer.
+  if (fault.starts_with("values are nested")) {
+    throw Error(fmt::format("in a message of the server `{}`, {}", name_, fault));
+  }
   return message;
 }
 

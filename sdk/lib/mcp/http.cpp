@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include <hame/base/lines.hpp>
 #include <hame/base/text.hpp>
 #include <hame/mcp/http_headers.hpp>
 #include <hame/mcp/protocol.hpp>
@@ -39,6 +40,9 @@ struct EventReader {
       body.erase(0, searched + whole + 1);
     }
     searched = body.size();
+    if (data.size() > LineReader::longest_line) {
+      throw Error("a message is over 256 MiB");
+    }
   }
 
   std::string data;

@@ -1,6 +1,7 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <cstdio>
 #include <thread>
 
 #include <sys/wait.h>
@@ -40,14 +41,17 @@ class StdioTransport : public Transport {
     input_.reading.reset();
     output_.writing.reset();
     reader_ = std::thread([this, listener = std::move(listener)] {
-      std::string ignored;
-      abi::guarded(abi::sink_into(ignored), [&] {
+      std::string fault;
+      abi::guarded(abi::sink_into(fault), [&] {
         LineStream lines(output_.reading->descriptor());
         // The server's own children may keep its output open.
         while (const auto line = lines.next([&] { return has_exited(); })) {
           listener(*line);
         }
       });
+      if (!fault.empty()) {
+        std::fprintf(stderr, "hame: the MCP server is no longer read: %s\n", fault.c_str());
+      }
       has_ended_ = true;
     });
   }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
+#include <hame/base/whole_file.hpp>
 #include <hame/document/element.hpp>
 #include <hame/harness/needs.hpp>
 #include <hame/host/references.hpp>
@@ -10,6 +11,9 @@
 
 namespace hame::package {
 namespace {
+
+// A client may keep its history in the same file.
+constexpr size_t largest_config = size_t{64} << 20;
 
 Variables values_in(const Element& element) {
   Variables values;
@@ -52,7 +56,7 @@ std::vector<ToolServer> read_servers(const fs::path& path) {
   variables["PLUGIN_ROOT"] = folder;
   std::vector<ToolServer> servers;
   try {
-    const Element file = parse_json(read_file(path));
+    const Element file = parse_json(read_whole(path, largest_config));
     if (!file["mcpServers"].is_map()) {
       throw SyntaxError(1, R"(write {"mcpServers": {"NAME": {"command": "...", "args": [...]}}})");
     }
