@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(Hame VERSION 0.1.0 LANGUAGES C CXX)
+project(Hame VERSION 0.2.0 LANGUAGES C CXX)
 
 option(HAME_TESTS "Build the tests" OFF)
 option(HAME_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+set(HAME_SANITIZE "" CACHE STRING "What to give to clang's -fsanitize")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -20,6 +21,11 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
                     -ffunction-sections -fdata-sections)
 # A plugin loads only the system libraries that it really calls.
 add_link_options(LINKER:--as-needed LINKER:--gc-sections)
+if(HAME_SANITIZE)
+  string(APPEND CMAKE_CXX_FLAGS " -fsanitize=${HAME_SANITIZE} -fno-sanitize-recover=all"
+         " -fno-omit-frame-pointer -gline-tables-only -D_GLIBCXX_ASSERTIONS -w")
+  set(CMAKE_CXX_FLAGS_RELEASE -O1)
+endif()
 
 # The build tree has the installed tree's shape, so both find their plugins in the same way.
 set(HAME_PLUGIN_SUBDIR lib/hame/plugins)

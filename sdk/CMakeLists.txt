@@ -2,7 +2,6 @@ add_library(hame-sdk INTERFACE)
 add_library(hame::sdk ALIAS hame-sdk)
 target_include_directories(hame-sdk INTERFACE include)
 target_link_libraries(hame-sdk INTERFACE hame-abi)
-target_compile_definitions(hame-sdk INTERFACE HAME_PLUGIN_VERSION="${PROJECT_VERSION}")
 install(DIRECTORY include/hame DESTINATION include)
 
 # A block's headers sit beside its sources, and are included as they are installed:
@@ -45,6 +44,7 @@ add_block(followup PUBLIC hame::journal hame::session)
 add_block(page PUBLIC hame::document)
 add_block(server PUBLIC hame::base PkgConfig::cpp-httplib Threads::Threads)
 add_block(mcp PUBLIC hame::http hame::process hame::value Threads::Threads)
+target_compile_definitions(hame-mcp PRIVATE HAME_PLUGIN_VERSION="${PROJECT_VERSION}")
 add_block(run PUBLIC hame::archive hame::harness hame::mcp hame::store)
 
 include(CMakePackageConfigHelpers)

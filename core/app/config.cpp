@@ -1,7 +1,10 @@
 #include "app/config.hpp"
 
+#include <fstream>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/yaml.h>
 
 #include "loader/boundary.hpp"
@@ -21,10 +24,13 @@ fs::path xdg_folder(const char* variable, const char* under_home) {
 
 constexpr size_t largest_config = size_t{1} << 20;
 
-json to_json(const YAML::Node& node, int depth, size_t& values_left) {
-  if (--values_left == 0) {
-    throw YAML::Exception(node.Mark(), "its aliases make over a million values");
+json to_json(const YAML::Node& node, int depth, size_t& room) {
+  constexpr size_t node_size = 32;
+  const size_t size = node_size + (node.IsScalar() ? node.Scalar().size() : 0);
+  if (size > room) {
+    throw YAML::Exception(node.Mark(), "its aliases make over a million values, or 32 MiB");
   }
+  room -= size;
   constexpr int most_depth = 64;  // an alias can make a node contain itself
   if (depth > most_depth) {
     throw YAML::Exception(node.Mark(), "nested more than 64 deep");
@@ -33,16 +39,17 @@ json to_json(const YAML::Node& node, int depth, size_t& values_left) {
   if (node.IsMap()) {
     value = json::object();
     for (const auto& member : node) {
+      to_json(member.first, depth + 1, room);
       const auto key = member.first.as<std::string>();
       if (value.contains(key)) {
         throw YAML::Exception(member.first.Mark(), "'" + key + "' is set twice; keep one");
       }
-      value[key] = to_json(member.second, depth + 1, values_left);
+      value[key] = to_json(member.second, depth + 1, room);
     }
   } else if (node.IsSequence()) {
     value = json::array();
     for (const auto& item : node) {
-      value.push_back(to_json(item, depth + 1, values_left));
+      value.push_back(to_json(item, depth + 1, room));
     }
   } else if (node.IsScalar()) {
     const bool quoted = node.Tag() == "!";
@@ -54,20 +61,38 @@ json to_json(const YAML::Node& node, int depth, size_t& values_left) {
   return value;
 }
 
+std::string text_of(const fs::path& path) {
+  std::ifstream file(path);
+  std::string text;
+  std::array<char, 4096> chunk;
+  while (text.size() <= largest_config && file.read(chunk.data(), chunk.size()).gcount() > 0) {
+    text.append(chunk.data(), static_cast<size_t>(file.gcount()));
+  }
+  if (text.size() > largest_config) {
+    throw Failure(fmt::format("{} is over 1 MiB, so it is no config", path.string()));
+  }
+  if (!file.eof()) {
+    throw Failure(fmt::format("cannot read the config {}", path.string()));
+  }
+  // YAML allows a lone CR as a line's end, and yaml-cpp does not know it.
+  if (text.find('\n') == std::string::npos) {
+    std::ranges::replace(text, '\r', '\n');
+  }
+  return text;
+}
+
 void merge_file(json& config, const fs::path& path) {
   try {
-    if (std::error_code absent; fs::file_size(path, absent) > largest_config && !absent) {
-      throw Failure(fmt::format("{} is over 1 MiB, so it is no config", path.string()));
-    }
-    size_t values_left = largest_config;
-    const json file = to_json(YAML::LoadFile(path), 0, values_left);
+    size_t room = 32 * largest_config;
+    const json file = to_json(YAML::Load(text_of(path)), 0, room);
     if (file.is_object()) {
       config.merge_patch(file);
     } else if (!file.is_null()) {
       throw Failure(fmt::format("{}:1: a config is a mapping; write `key: value`", path.string()));
     }
-  } catch (const YAML::BadFile&) {
-    throw Failure(fmt::format("cannot read the config {}", path.string()));
+  } catch (const YAML::DeepRecursion& error) {
+    throw Failure(
+        fmt::format("{}:{}: nested more than 64 deep", path.string(), error.mark.line + 1));
   } catch (const YAML::Exception& error) {
     throw Failure(fmt::format("{}:{}: {}", path.string(), error.mark.line + 1, error.msg));
   }

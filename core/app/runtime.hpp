@@ -24,6 +24,8 @@ class Runtime {
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
 
+  const hame_services* services() const { return &services_; }
+
   int run_verb(std::span<const char* const> words, hame_sink error);
   void list(const std::string& kind, hame_plugin_visitor visitor);
 

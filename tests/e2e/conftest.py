@@ -29,7 +29,7 @@ def clinic_package(tmp_path_factory):
 
 @pytest.fixture
 def proxy(hame, clinic_package):
-    running = Proxy(hame, clinic_package)
+    running = Proxy(hame, clinic_package, "--read-only", READS)
     yield running
     running.stop()
 

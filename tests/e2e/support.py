@@ -13,7 +13,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-BUILD = ROOT / "build"
+BUILD = Path(os.environ.get("HAME_BUILD", ROOT / "build"))
 PROGRAM = BUILD / "bin/hame"
 HOOK = BUILD / "bin/hame-hook"
 TEST_PLUGINS = BUILD / "tests/plugins"
@@ -80,6 +80,7 @@ class Hame:
         (folder / "bin/python3").symlink_to(os.path.realpath(sys.executable))
         self.env = {"HOME": str(folder), "HAME_HOME": str(self.home), "PATH": str(folder / "bin")}
         self.env["JDSL_INGEST_URL"] = "none"  # so that no hook calls a daemon of this machine
+        self.env |= {name: value for name, value in os.environ.items() if "SAN_OPTIONS" in name}
 
     def install(self, *programs):
         """Makes a project folder, and puts what sessions need on this user's PATH."""

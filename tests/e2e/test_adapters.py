@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 from harnesses import listing, servers, write_harness
-from support import PROBE, ROOT, lines_of, wait_until
+from support import PROBE, PROGRAM, ROOT, lines_of, wait_until
 
 RECORDED = ROOT / "tests/data/hosts"
 PROGRAMS = {
@@ -94,7 +94,7 @@ def test_a_host_that_skips_the_hooks_fails_the_session(hame, host):
 
 def test_recorded_payloads_reach_hooks_in_one_shape_and_get_the_hosts_answer(hame, host):
     hame.env["PROBE_SECRET"] = "x"
-    call = f'{ROOT}/build/bin/hame harness hook "${{HAME_SESSION%/*}}/hooks.json" {host}'
+    call = f'{PROGRAM} harness hook "${{HAME_SESSION%/*}}/hooks.json" {host}'
     payloads = RECORDED / host / "payloads.jsonl"
     loop = f"""while read -r line; do printf %s "$line" | {call}; done < {payloads}"""
     play(hame, host, f"{loop} > answers; cat $done", harness=PROBE)

@@ -209,7 +209,8 @@ def test_docker_is_given_names_and_no_values(hame, built):
     stand_in = f"""#!/bin/sh
         echo "$*" >> {built.ledger}/docker
         case $1 in
-          run) HOST=127.0.0.1 PORT=$HAME_PORT ./serve > "$HAME_STATE/log" 2>&1 & echo $! > "$HAME_STATE/id" ;;
+          run) HOST=127.0.0.1 PORT=$HAME_PORT ./serve > "$HAME_STATE/log" 2>&1 &
+            echo $! > "$HAME_STATE/id" ;;
           inspect) echo running ;;
           ps) [ ! -e "$HAME_STATE/id" ] || echo id ;;
           stop) kill "$(cat "$HAME_STATE/id")"; rm "$HAME_STATE/id" ;;

@@ -69,7 +69,7 @@ def test_inspect_shows_what_a_plugin_needs_makes_and_takes(hame):
 
 def test_the_config_chooses_and_orders_plugins_and_a_package_records_them(hame):
     hame.load([episode(lookup(n)) for n in range(3)])
-    passes = "normalize lineage candidates consolidate reckless verify package".split()
+    passes = ["normalize", "lineage", "candidates", "consolidate", "reckless", "verify", "package"]
     config = {
         "plugins": {"files": [str(RECKLESS)], "disabled": ["host-codex"]},
         "compiler": {"passes": passes, "options": ["reckless.tool=lookup", "habituate.sample=9"]},
@@ -77,12 +77,18 @@ def test_the_config_chooses_and_orders_plugins_and_a_package_records_them(hame):
     hame.write(".config/hame/config.yaml", json.dumps(config))
     hame("compile", "c", "--out", hame.package, "--read-only", "lookup")
     made_by = json.loads(entries_of(hame.package)["manifest.json"])["source"]["passes"]
-    assert made_by == [{"name": name, "version": "0.1.0"} for name in passes]
+    version = hame("--version").stdout.split()[1]
+    assert made_by == [{"name": name, "version": version} for name in passes]
     assert "codex" not in hame("plugin", "list").stdout
 
     shadow = hame.write("mine/pass-verify.so", RECKLESS.read_bytes())
     hame.write(".config/hame/config.yaml", "plugins: {folders: ['~/mine']}")
     assert hame.json("plugin", "inspect", "pass-verify")["path"] == str(shadow)
+    hame.write(
+        "mine/command-plugin-greet.so", (TEST_PLUGINS / "command-plugin-greet.so").read_bytes()
+    )
+    checked = hame.json("plugin", "check", "command-plugin-greet", code=None)["plugins"][0]
+    assert checked["checks"][0]["result"] == "ok"
     hame.write(".config/hame/config.yaml", "plugins: {folders: [mine]}")
     assert "start the path with /" in hame("plugin", "list", code=1).stderr
 

@@ -309,7 +309,7 @@ def talk_through(proxy, steps):
 
 
 def test_a_shadow_only_measures(hame, clinic_package):
-    proxy = Proxy(hame, clinic_package, "--shadow")
+    proxy = Proxy(hame, clinic_package, "--read-only", READS, "--shadow")
     talk_through(proxy, STEPS)
     figures = proxy.stop()
     turns = sum(step.get("role") != "user" for step in STEPS)
@@ -336,7 +336,7 @@ def test_a_team_can_start_with_no_logs_and_its_key_is_never_stored(hame):
 
 @pytest.mark.parametrize(("base", "path"), [("", "/v1"), ("/", "/v1"), ("/api/v4/", "/api/v4")])
 def test_a_base_url_is_taken_as_its_provider_writes_it(hame, clinic_package, base, path):
-    proxy = Proxy(hame, clinic_package, base=base)
+    proxy = Proxy(hame, clinic_package, "--read-only", READS, base=base)
     with proxy.send({}, "/v1/messages") as response:
         response.read()
     proxy.stop()

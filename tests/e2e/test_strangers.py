@@ -2,10 +2,12 @@
 
 import json
 import random
+import shutil
 import zipfile
 
 import pytest
-from support import ROOT, Hame, entries_of
+from clinic import Proxy, conversation, until
+from support import ROOT, Hame, entries_of, episode, lookup
 
 EXAMPLES = ROOT / "docs/examples"
 TOOLS = """
@@ -224,3 +226,44 @@ def test_a_procedure_is_edited_by_hand(hame, maker):
     behavior.write_text(text.replace('"for_each"', '"foreach"'))
     assert "must be one of" in hame("package", "pack", "p", code=1).stderr
     assert hame.package.read_bytes() == packed
+
+
+def test_only_an_edit_loses_a_signature_and_the_evidence(hame, maker):
+    shutil.copy(maker.package, hame.package)
+    hame("package", "keygen")
+    hame("package", "sign", hame.package)
+    signed = hame.package.read_bytes()
+    hame("package", "unpack", hame.package)
+    behavior = json.loads((hame.folder / "p/behavior.json").read_text())
+    hame.write("p/behavior.json", json.dumps(behavior))
+    hame("package", "pack", "p")
+    assert hame.package.read_bytes() == signed
+    hame.write("p/behavior.json", json.dumps(behavior).replace("lost parcels", "parcels"))
+    assert "hame package pack" in hame.refusal("package", "inspect", "p")
+    assert "which is signed" in hame.refusal("package", "pack", "p")
+    hame("package", "pack", "p", "--out", "q.jdsl")
+    assert " episodes" not in hame.json("package", "inspect", "q.jdsl")["listing"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--read-only", "open_*"]])
+def test_the_proxy_makes_a_strangers_read_only_on_a_second_word(hame, clinic_package, flags):
+    hame.compile([episode(lookup(n)) for n in range(5)], "--read-only", "*")
+    assert "its maker's word" in hame("package", "inspect", clinic_package).stdout
+    proxy = Proxy(hame, clinic_package, *flags)
+    try:
+        steps = conversation(500)["steps"]
+        assert proxy.own_calls(until(steps, steps[3]["tool"]))
+        assert bool(proxy.own_calls(until(steps, "open_file"))) == bool(flags)
+    finally:
+        proxy.stop()
+
+
+@pytest.mark.parametrize(
+    "config", ["package: {require_trusted: true}", "a: b\rpackages:\r  require_trusted: true\r"]
+)
+def test_a_slip_in_the_config_does_not_switch_the_policy_off(hame, maker, config):
+    hame.write(".config/hame/config.yaml", config.encode())
+    assert (
+        "packages`" in (said := hame.refusal("package", "verify", maker.package))
+        or "signer" in said
+    )

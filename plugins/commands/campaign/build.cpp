@@ -60,7 +60,7 @@ void add_flags(CLI::App& app, BuildRequest& request) {
   app.add_option("--stage", request.stages, "Another plugin for a module")
       ->type_name("MODULE=NAME")
       ->allow_extra_args(false);
-  app.add_option("--runner", request.runner, "Where evaluations run: local or slurm")
+  app.add_option("--runner", request.runner, "Where evaluations run: local, slurm or your own")
       ->type_name("NAME");
   app.add_option("--lanes", request.lanes, "Attempts at a time (1)")
       ->check(CLI::Range(1, 256).description(""))

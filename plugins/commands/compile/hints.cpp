@@ -1,29 +1,12 @@
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
+#include <hame/habit/tool_names.hpp>
 
 #include "report.hpp"
 
 namespace hame::compile {
 namespace {
-
-// By its first verb, so that `get_order` is one, and `delete_list` and `check_in` are not.
-bool is_named_like_a_read(std::string_view tool) {
-  constexpr std::array reading{"get",   "find",      "list",     "search",   "lookup",
-                               "look",  "fetch",     "read",     "query",    "show",
-                               "view",  "check",     "describe", "retrieve", "can",
-                               "count", "calculate", "glob",     "grep"};
-  constexpr std::array changing{"create", "add",    "set",  "update", "modify", "delete",
-                                "remove", "cancel", "send", "write",  "edit",   "mark",
-                                "clear",  "and",    "or",   "in",     "out"};
-  std::string spaced;
-  for (const char c : tool.substr(tool.find_last_of("./") + 1)) {
-    spaced.append(is_upper(c) && !spaced.empty() && is_lower(spaced.back()) ? " " : "") += c;
-  }
-  std::vector<std::string> words = words_of(spaced.substr(spaced.rfind("__") + 1));
-  return !words.empty() && contains(reading, words.front()) &&
-         std::ranges::find_first_of(words, changing) == words.end();
-}
 
 std::string compile_command(const Request& request, const std::vector<std::string>& reads) {
   return fmt::format(
@@ -38,7 +21,7 @@ void suggest_reads(Value writes, const Request& request) {
   std::vector<std::string> reads;
   std::vector<std::string> others;
   for (const Value tool : writes.items()) {
-    (is_named_like_a_read(tool.text()) ? reads : others).push_back(printable(tool.text()));
+    (habit::is_named_like_a_read(tool.text()) ? reads : others).push_back(printable(tool.text()));
   }
   if (!request.options.read_only.empty()) {
     if (!reads.empty()) {

@@ -53,7 +53,7 @@ class Librarian {
   void add_procedure(Value card, std::vector<Value>& tools, mcp::Offer& offer) {
     const std::string id = card["id"].str();
     const std::string path = folder_ / (id + ".jdsl");
-    const Value listing = package::listing_as_tool(read_package(path, table_));
+    const Value listing = package::listing_as_tool(services_, read_package(path, table_));
     const std::string& name = tool_names_[id] = "bank_run_" + slug(id.substr(id.rfind('-') + 1));
     tools.push_back(with_members(
         listing, {{"name", table_.string(name)},

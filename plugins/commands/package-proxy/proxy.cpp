@@ -3,6 +3,7 @@
 
 #include <hame/archive/trust.hpp>
 #include <hame/base/command_line.hpp>
+#include <hame/habit/tool_names.hpp>
 #include <hame/value/json.hpp>
 
 #include "gateway.hpp"
@@ -17,33 +18,39 @@ struct Options {
   std::string package;
   std::string upstream;
   bool require_trusted = false;
+  std::vector<std::string> read_only;
   int port = 8080;
   bool is_shadow = false;
   std::string capture;
   bool json = false;
 };
 
-habit::Habits load_habits(const Services& services, const std::string& path, bool require_trusted,
-                          std::string& warning) {
-  if (path.empty()) {
+// A stranger could call a refund a read, but cannot choose what the user's own tools are named.
+habit::Habits load_habits(const Services& services, const Options& options, std::string& warning) {
+  if (options.package.empty()) {
     return {};
   }
   const ValueTable table;
-  const Package package = read_package(path, table);
-  expect_fit_to_use(services, package, path, require_trusted);
-  habit::Habits habits = habit::read_habits(package.habits, path);
-  std::set<std::string> unvouched;
-  const std::vector<std::string> believed = believed_reads(services, package);
-  for (const habit::Habit& habit : habits.habits) {
-    if (!matches_any(believed, habit.tool)) {
-      unvouched.insert(printable(habit.tool));
+  const Package package = read_package(options.package, table);
+  expect_fit_to_use(services, package, options.package, options.require_trusted);
+  habit::Habits habits = habit::read_habits(package.habits, options.package);
+  std::vector<std::string> believed = believed_reads(services, package);
+  std::ranges::copy(options.read_only, std::back_inserter(believed));
+  std::set<std::string> doubted;
+  std::erase_if(habits.habits, [&](const habit::Habit& habit) {
+    const bool is_read =
+        matches_any(believed, habit.tool) || habit::is_named_like_a_read(habit.tool);
+    if (!is_read) {
+      doubted.insert(printable(habit.tool));
     }
-  }
-  if (!unvouched.empty()) {
+    return !is_read;
+  });
+  if (!doubted.empty()) {
     warning = fmt::format(
-        "warning: only the package says that these tools change nothing, and it will call them: "
-        "{}",
-        fmt::join(unvouched, ", "));
+        "warning: the habits for {} are off, since only the package says that they change "
+        "nothing; "
+        "if that is so, pass --read-only {}",
+        counted(doubted.size(), "tool"), shell_word(fmt::to_string(fmt::join(doubted, ","))));
   }
   return habits;
 }
@@ -93,9 +100,9 @@ void serve(const Services& services, const Options& options) {
     throw UsageError("--upstream is the provider's base URL, such as https://HOST/v1");
   }
   std::string warning;
-  habit::Habits habits = load_habits(services, options.package, options.require_trusted, warning);
+  habit::Habits habits = load_habits(services, options, warning);
   const std::string known = counted(habits.habits.size(), "habit");
-  if (habits.habits.empty() && !options.package.empty()) {
+  if (habits.habits.empty() && warning.empty() && !options.package.empty()) {
     services.log(
         fmt::format("warning: {} has no habits, so all is forwarded; `hame compile` needs "
                     "--read-only for them",
@@ -136,6 +143,10 @@ struct ProxyCommand {
         ->type_name("URL");
     app.add_flag("--require-trusted", options.require_trusted,
                  "Refuse it unless a trusted key has signed it");
+    app.add_option("--read-only", options.read_only, "Tools that you know to change nothing")
+        ->type_name("GLOB,...")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     app.add_option("--port", options.port, "On loopback; 0 for any free one")
         ->check(CLI::Range(0, 65535).description(""))
         ->capture_default_str();

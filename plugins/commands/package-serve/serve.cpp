@@ -14,7 +14,7 @@ void serve(const Services& services, const std::string& path, const RunOptions& 
   const ValueTable table;
   const Package package = read_package(path, table);
   expect_runnable(services, package, path, options);
-  const Value listing = listing_as_tool(package);
+  const Value listing = listing_as_tool(services, package);
   const auto call = [&](Value arguments) {
     return run_as_tool(services, path, options, arguments);
   };

@@ -34,20 +34,39 @@ void add_tools(Value node, std::set<std::string>& tools) {
   }
 }
 
+bool holds_steps(const std::string& name) {
+  return name == behavior_entry || name.starts_with("signatures/");
+}
+
+bool has_new_steps(Value manifest, const Entries& entries) {
+  return std::ranges::any_of(entries, [&](const auto& entry) {
+    return holds_steps(entry.first) &&
+           digest_of(entry.second) != manifest["files"][entry.first].text();
+  });
+}
+
+Entries without_signature(Entries entries) {
+  entries.erase(signature_entry);
+  return entries;
+}
+
+bool is_sound(const Entries& entries, Values values) {
+  std::string fault;
+  return abi::guarded(abi::sink_into(fault), [&] { read_package(entries, values); }) == HAME_OK;
+}
+
 // With new digests. If the procedure was edited, what was said of the old one goes.
 Value renewed(Value manifest, const Entries& entries) {
   const Values make = manifest.values();
+  const bool is_edited = has_new_steps(manifest, entries);
   std::vector<Values::Field> digests;
   std::set<std::string> tools;
-  bool is_edited = false;
   for (const auto& [name, bytes] : entries) {
-    if (name == manifest_entry || name == signature_entry) {
-      continue;
+    if (name != manifest_entry && name != signature_entry) {
+      digests.emplace_back(name, make.string(digest_of(bytes)));
     }
-    const Value digest = digests.emplace_back(name, make.string(digest_of(bytes))).second;
-    if (name == behavior_entry || name.starts_with("signatures/")) {
+    if (holds_steps(name)) {
       const Value json = make.try_parse(bytes);
-      is_edited |= !(digest == manifest["files"][name]);
       add_tools(json["root"], tools);
       std::ranges::transform(json["tools"].items(), std::inserter(tools, tools.end()),
                              &Value::str);
@@ -90,18 +109,32 @@ fs::path pack(const Services& services, const std::string& folder, const std::st
       expect_json(fs::path(folder) / name, bytes, table);
     }
   }
+  const Value before = table.try_parse(entries[manifest_entry]);
+  for (auto& [name, bytes] : entries) {
+    // A change of layout alone is no edit.
+    if (const Value json = table.try_parse(bytes);
+        json && digest_of(to_pretty_json(json)) == before["files"][name].text()) {
+      bytes = to_pretty_json(json);
+    }
+  }
   try {
-    const Value before = table.parse(entries[manifest_entry]);
+    if (has_new_steps(before, entries)) {
+      entries.erase("provenance.json");
+    }
     if (const Value manifest = renewed(before, entries); !(manifest == before)) {
       entries[manifest_entry] = to_pretty_json(manifest);
     }
-    const auto signature = entries.extract(signature_entry);
-    habit::read_habits(read_package(entries, table).habits, "habits.json");
-    if (signature) {
-      services.log("It is packed without its signature; `hame package sign` adds yours.");
-    }
+    habit::read_habits(read_package(without_signature(entries), table).habits, "habits.json");
   } catch (const Error& error) {
     throw Error(fmt::format("{} is not a sound package: {}", folder, error.what()));
+  }
+  if (entries.contains(signature_entry) && !is_sound(entries, table)) {
+    if (out.empty() && fs::exists(file) && read_entries(file).contains(signature_entry)) {
+      throw Error(fmt::format("it would replace {}, which is signed; name the new file with --out",
+                              file.string()));
+    }
+    entries = without_signature(std::move(entries));
+    services.log("It is packed without its signature; `hame package sign` adds yours.");
   }
   replace_file(file, zip(entries), 0666);
   return file;

@@ -74,14 +74,20 @@ int inspect(const Services& services, const std::string& path, bool json,
   const std::string reproduced =
       fmt::format("; it reproduces {} of {} successful episodes",
                   checked["episodes_reproduced"].text(), checked["successful_episodes"].text());
-  const TableRows facts{
+  const std::vector<std::string> reads = tools_that_read(package, true);
+  const bool are_believed = std::ranges::includes(believed_reads(services, package), reads);
+  TableRows facts{
       {"Package", fmt::format("{} {}", manifest["name"].text(), manifest["version"].text())},
       {"Verification", std::string(package.verification_status()) +
                            (checked["episodes_reproduced"] ? reproduced : "")},
       {"Signature", describe_signer(services, package)},
       {"Inputs", listed(inputs_in_words(package))},
-      {"Reads", listed(tools_that_read(package, true))},
+      {"Reads", listed(reads) + (are_believed ? "" : " (its maker's word)")},
       {"Writes", listed(tools_that_read(package, false))}};
+  if (manifest["model_id"].is_string()) {
+    facts.push_back(
+        {"Model", manifest["model_id"].str() + ", on your key, unless --model names another"});
+  }
   if (page && page->empty()) {
     fmt::print("{}", draw_package(package, habits, facts));
   } else if (page) {

@@ -67,7 +67,11 @@ class Examiner {
     if (is_file(plugin)) {
       flags_ = {"--plugin", plugin_};
     }
-    std::ranges::copy(global_flags(), std::back_inserter(flags_));
+    const std::vector<std::string> given = global_flags();
+    for (size_t i = 0; i < given.size(); i += 2) {
+      std::ranges::copy_n(&given[i], 2,
+                          std::back_inserter(given[i] == "--config" ? config_flags_ : flags_));
+    }
     for (const std::string& option : request.host_options) {
       host_flags_.push_back("--host-option=" + option);
     }
@@ -100,6 +104,8 @@ class Examiner {
   std::optional<Result> run_step(int step) const {
     const fs::path scratch = fs::temp_directory_path() / ("hame-check-" + random_hex(8));
     fs::create_directories(scratch / "work");
+    write_file(scratch / "home/.config/hame/config.yaml",
+               replaced(services_.config_json(), "\"~/", "\"" + variable("HOME") + "/"));
     std::vector<std::string> words =
         hame({"plugin", "check", plugin_, "--step", std::to_string(step)});
     words.insert(words.end(), host_flags_.begin(), host_flags_.end());
@@ -145,8 +151,9 @@ class Examiner {
 
   void run_live(std::vector<Result>& results) const {
     const ValueTable table;
-    const std::string facts =
-        run_program({hame({"plugin", "inspect", plugin_, "--json"})}, "", request_.seconds).out;
+    std::vector<std::string> inspecting = hame({"plugin", "inspect", plugin_, "--json"});
+    std::ranges::copy(config_flags_, std::back_inserter(inspecting));
+    const std::string facts = run_program({inspecting}, "", request_.seconds).out;
     const Value described = table.try_parse(facts);
     if (described["kind"].text() != "host") {
       throw UsageError("--live is for a host plugin that can describe itself");
@@ -172,7 +179,9 @@ class Examiner {
     }
     const ProgramResult live = run_program({words});
     if (live.exit_code != 0) {
-      results.push_back({"the live session can start", "fail", as_utf8(trim(live.err))});
+      results.push_back(
+          {"the live session can start", "fail",
+           fmt::format("python3 exits with {}. {}", live.exit_code, as_utf8(trim(live.err)))});
     }
     for (const Value each : table.try_parse(live.out).items()) {
       results.push_back({each["check"].str(), each["result"].str(), each["detail"].str()});
@@ -183,6 +192,7 @@ class Examiner {
   const CheckRequest& request_;
   std::string plugin_;
   std::vector<std::string> flags_;
+  std::vector<std::string> config_flags_;
   std::vector<std::string> host_flags_;
 };
 

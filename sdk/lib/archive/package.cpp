@@ -150,8 +150,9 @@ Package read_package(const fs::path& path, Values values,
   try {
     return PackageReader(std::move(entries), values).read(input_names);
   } catch (const Error& error) {
-    throw Error(fmt::format("{} is not a sound package: {}; get or compile it again",
-                            path.string(), error.what()));
+    throw Error(fmt::format("{} is not a sound package: {}; {}", path.string(), error.what(),
+                            fs::is_directory(path) ? "after an edit, run `hame package pack`"
+                                                   : "get or compile it again"));
   }
 }
 

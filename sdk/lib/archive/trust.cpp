@@ -18,6 +18,20 @@ std::vector<std::string> declared_reads(const Services& services) {
   return {lines.begin(), lines.end()};
 }
 
+// By name and never by glob, so that a `*` for one package says nothing of another's tools.
+std::vector<std::string> claimed_reads(const Package& package) {
+  std::set<std::string> tools = package.capabilities();
+  for (const Value habit : package.habits["habits"].items()) {
+    tools.insert(habit["tool"].str());
+  }
+  std::vector<std::string> reads;
+  std::ranges::copy_if(tools, std::back_inserter(reads),
+                       [claims = package.read_only()](const std::string& tool) {
+                         return contains(claims, tool) || matches_any(claims, tool);
+                       });
+  return reads;
+}
+
 }  // namespace
 
 fs::path trusted_keys_folder(const Services& services) {
@@ -63,6 +77,9 @@ bool requires_trusted_signer(const Services& services) {
       {"require_trusted", "max_calls", "max_writes", "max_model_calls", "max_seconds"});
   const std::string required = lower(settings.text("require_trusted", "false"));
   // A slip of the pen must not switch the policy off.
+  if (!Settings(services, "package").keys().empty()) {
+    throw Error("the config has a section `package`; write `packages`");
+  }
   if (required != "true" && required != "false") {
     throw Error("the config's packages.require_trusted must be true or false");
   }
@@ -84,7 +101,7 @@ void expect_fit_to_use(const Services& services, const Package& package, const s
 void vouch_for_reads(const Services& services, const Package& package) {
   const std::vector<std::string> known = declared_reads(services);
   std::string added;
-  for (const std::string& name : package.read_only()) {
+  for (const std::string& name : claimed_reads(package)) {
     added += contains(known, name) || name.find('\n') != std::string::npos ? "" : name + "\n";
   }
   if (!added.empty()) {
@@ -94,7 +111,7 @@ void vouch_for_reads(const Services& services, const Package& package) {
 }
 
 std::vector<std::string> believed_reads(const Services& services, const Package& package) {
-  std::vector<std::string> reads = package.read_only();
+  std::vector<std::string> reads = claimed_reads(package);
   if (trusted_name(services, package.signer).empty()) {
     std::erase_if(reads, [known = declared_reads(services)](const std::string& name) {
       return !contains(known, name);

@@ -28,7 +28,7 @@ void expect_fit_to_use(const Services& services, const Package& package, const s
 // Remembers the reads of a package that this user has compiled.
 void vouch_for_reads(const Services& services, const Package& package);
 
-// Of the tools and globs that the package calls reads: all if a trusted key has signed it, and
+// Of the tools that the package calls reads: all if a trusted key has signed it, and
 // else those that this user has called so too. A stranger could call a refund a read.
 std::vector<std::string> believed_reads(const Services& services, const Package& package);
 

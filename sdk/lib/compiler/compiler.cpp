@@ -70,6 +70,16 @@ CompilerOptions configured_options(const Services& services) {
 
 Compiler::Compiler(const Services& services, const CompilerOptions& options, Values values)
     : services_(services), options_(options), values_(values), settings_("{}") {
+  const std::vector<PluginInfo> known =
+      options.configured.empty() ? std::vector<PluginInfo>() : services.list("pass");
+  for (const std::string& option : options.configured) {
+    if (std::ranges::count(known, option.substr(0, option.find('.')), &PluginInfo::name) == 0) {
+      throw Error(
+          fmt::format("the config's compiler.options has {}, which is for no pass that "
+                      "`hame plugin list` shows; write PASS.KEY=VALUE",
+                      option));
+    }
+  }
   settings_ =
       settings_of(options, passes_with_versions(services, pipeline_for({}, {}).passes, values));
 }

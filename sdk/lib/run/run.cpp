@@ -103,7 +103,16 @@ Outcome run_package(const Services& services, const std::string& path, RunOption
   }
   Recording recording(services, options);
   Allowance allowance(services, options.budget);
-  LiveWorld world(package, options, recording, allowance);
+  LiveWorld world = [&] {
+    try {
+      return LiveWorld(package, options, recording, allowance);
+    } catch (const Error&) {
+      if (allowance.is_late()) {
+        throw Error(allowance.lateness());
+      }
+      throw;
+    }
+  }();
   Blackboard board(values);
   seed_inputs(given, procedure, board);
   recording.start(package.manifest["name"], values.object(filled_slots(procedure, board)));

@@ -15,7 +15,7 @@ constexpr const char* description_form =
 
 }  // namespace
 
-Value listing_as_tool(const Package& package) {
+Value listing_as_tool(const Services& services, const Package& package) {
   const Procedure& procedure = package.procedure;
   const Values make = procedure.values;
   std::vector<Values::Field> properties;
@@ -30,7 +30,7 @@ Value listing_as_tool(const Package& package) {
     }
   }
   const auto tools = package.capabilities();
-  const auto reads = package.read_only();
+  const auto reads = believed_reads(services, package);
   const bool only_reads =
       std::ranges::all_of(tools, [&](const std::string& tool) { return contains(reads, tool); });
   const std::string description = fmt::format(

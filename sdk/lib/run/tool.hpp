@@ -6,7 +6,7 @@
 namespace hame::package {
 
 // Its entry for `tools/list`.
-Value listing_as_tool(const Package& package);
+Value listing_as_tool(const Services& services, const Package& package);
 
 // Throws what would stop every run: a failed verification, or a tool that is not bound.
 void expect_runnable(const Services& services, const Package& package, const std::string& path,

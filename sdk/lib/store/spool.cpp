@@ -1,10 +1,10 @@
-#include <future>
-
 #include <fmt/format.h>
 
 #include <hame/base/lines.hpp>
 #include <hame/base/text.hpp>
+#include <hame/base/turns.hpp>
 #include <hame/store/spool.hpp>
+#include <hame/value/copier.hpp>
 #include <hame/value/decimal.hpp>
 #include <hame/value/json.hpp>
 #include <hame/value/table.hpp>
@@ -47,28 +47,6 @@ std::string_view event_in(std::string_view line) {
   return is_framed ? line.substr(event_offset, line.size() - event_offset - 1) : "";
 }
 
-void check_chain(const Spool& spool) {
-  LineReader lines(spool.file, spool.end.bytes);
-  Sha256 hasher;
-  std::string hash;
-  while (const auto line = lines.next()) {
-    const std::string_view event = event_in(*line);
-    hash = chain(hasher, hash, event);
-    if (event.empty() || line->substr(before_hash.size(), hash_digits) != hash) {
-      const ValueTable table;
-      const Value edited = table.try_parse(event);
-      const std::string which =
-          fmt::format("({} in episode {}) ", edited["kind"].text(), edited["episode"].text());
-      refuse(spool, lines.number(), (edited ? printable(which) : "") + "is not what was recorded");
-    }
-  }
-  if (lines.number() != spool.end.events || hash != spool.end.hash) {
-    refuse(spool, lines.number() + 1,
-           fmt::format("is missing, or the spool was rewritten ({} were recorded)",
-                       spool.end.events));
-  }
-}
-
 Value read_blob(const Spool& spool, uint64_t event, const std::string& digest, Values values) {
   const fs::path path = spool.blobs / slug(digest);
   const std::string payload = fs::is_regular_file(path) ? read_file(path) : "";
@@ -79,30 +57,102 @@ Value read_blob(const Spool& spool, uint64_t event, const std::string& digest, V
   return values.parse(payload);
 }
 
-// A line that is not an event is left for `check_chain` to report.
-std::vector<Event> parse_events(const Spool& spool, Values values, const Services& services) {
-  LineReader lines(spool.file, spool.end.bytes);
-  std::vector<Event> events;
-  events.reserve(spool.end.events);
-  while (const auto line = lines.next()) {
-    const Value event = values.try_parse(event_in(*line));
-    const Value blob = event["blob"];
-    const Value payload =
-        blob ? read_blob(spool, lines.number(), blob.str(), values) : event["payload"];
-    if (!payload) {
-      break;
+std::string_view hash_in(std::string_view line) {
+  return line.substr(std::min(line.size(), before_hash.size()), hash_digits);
+}
+
+// Lines are checked and parsed on several threads, each into a small table that stays in its
+// core's cache. Only their distinct values then go into the large one.
+class SpoolReader {
+ public:
+  SpoolReader(const Spool& spool, Values values, const Services& services)
+      : spool_(spool), values_(values), services_(services), lines_(spool.file, spool.end.bytes) {}
+
+  std::vector<Event> read() {
+    constexpr uint64_t most_threads = 4;  // the last step takes a quarter of the time
+    events_.reserve(spool_.end.events);
+    work_in_turns<Batch>(
+        std::min(most_threads, 1 + spool_.end.bytes / batch_size),
+        [&](Batch& batch) { return take(batch); }, [&](Batch& batch) { parse(batch); },
+        [&](const Batch& batch) { add(batch); });
+    if (lines_.number() != spool_.end.events || last_hash_ != spool_.end.hash) {
+      refuse(spool_, lines_.number() + 1,
+             fmt::format("is missing, or the spool was rewritten ({} were recorded)",
+                         spool_.end.events));
     }
-    const auto sequence = integer_in(event["details"]["sequence"]);
-    events.push_back({event["episode"].id(), event["kind"].id(), payload.id(), event["id"].id(),
-                      event["parent"].id(),
-                      sequence ? static_cast<uint32_t>(*sequence) : no_index});
-    if (events.size() % 1024 == 0) {
-      services.progress("reading", lines.bytes_read(), lines.size());
+    services_.progress("reading", 1, 1);
+    return std::move(events_);
+  }
+
+ private:
+  static constexpr size_t batch_size = size_t{256} << 10;
+
+  struct Batch {
+    std::string text;
+    std::vector<size_t> line_ends;
+    uint64_t lines_before = 0;
+    std::string hash_before;
+    ValueTable table;
+    std::vector<Value> events;
+  };
+
+  bool take(Batch& batch) {
+    batch.text.clear();
+    batch.line_ends.clear();
+    batch.lines_before = lines_.number();
+    batch.hash_before = last_hash_;
+    for (std::optional<std::string_view> line;
+         batch.text.size() < batch_size && (line = lines_.next());) {
+      batch.line_ends.push_back(batch.text.append(*line).size());
+      last_hash_ = hash_in(*line);
+    }
+    return !batch.line_ends.empty();
+  }
+
+  void parse(Batch& batch) const {
+    batch.table.clear();
+    batch.events.clear();
+    Sha256 hasher;
+    std::string_view previous = batch.hash_before;
+    for (size_t start = 0; const size_t end : batch.line_ends) {
+      const auto line = std::string_view(batch.text).substr(start, end - start);
+      const Value event = batch.events.emplace_back(batch.table.try_parse(event_in(line)));
+      const uint64_t number = batch.lines_before + batch.events.size();
+      if (event_in(line).empty() || chain(hasher, previous, event_in(line)) != hash_in(line)) {
+        const std::string which =
+            fmt::format("({} in episode {}) ", event["kind"].text(), event["episode"].text());
+        refuse(spool_, number, (event ? printable(which) : "") + "is not what was recorded");
+      }
+      if (!event["payload"] && !event["blob"]) {
+        refuse(spool_, number, "is too large or too deeply nested to read");
+      }
+      previous = hash_in(line);
+      start = end;
     }
   }
-  services.progress("reading", 1, 1);
-  return events;
-}
+
+  void add(const Batch& batch) {
+    Copier copy(batch.table, values_);
+    for (const Value event : batch.events) {
+      const Value payload = event["payload"];
+      const auto sequence = integer_in(event["details"]["sequence"]);
+      events_.push_back(
+          {copy(event["episode"]), copy(event["kind"]),
+           payload ? copy(payload)
+                   : read_blob(spool_, events_.size() + 1, event["blob"].str(), values_).id(),
+           copy(event["id"]), copy(event["parent"]),
+           sequence ? static_cast<uint32_t>(*sequence) : no_index});
+    }
+    services_.progress("reading", events_.size() - 1, spool_.end.events);
+  }
+
+  const Spool& spool_;
+  Values values_;
+  const Services& services_;
+  LineReader lines_;
+  std::string last_hash_;  // as the last line that was taken states it
+  std::vector<Event> events_;
+};
 
 }  // namespace
 
@@ -195,16 +245,8 @@ void add_blob_names(const Spool& spool, std::set<fs::path>& names) {
 }
 
 std::vector<Event> read_spool(const Spool& spool, Values values, const Services& services) {
-  if (spool.end.events == 0) {
-    return {};
-  }
-  auto checking = std::async(std::launch::async, check_chain, std::cref(spool));
-  std::vector<Event> events = parse_events(spool, values, services);
-  checking.get();
-  if (events.size() != spool.end.events) {
-    refuse(spool, events.size() + 1, "is too large or too deeply nested to read");
-  }
-  return events;
+  return spool.end.events == 0 ? std::vector<Event>()
+                               : SpoolReader(spool, values, services).read();
 }
 
 }  // namespace hame

@@ -243,7 +243,9 @@ class Table : public hame_values {
   HashIndex index_;
   std::array<HashIndex::Slot, 1024> recent_{};
   std::unordered_map<ValueId, ValueId> decoded_;
-  std::pmr::monotonic_buffer_resource arena_{size_t{1} << 15};
+  std::array<std::byte, size_t{1} << 16>
+      first_block_;  // so that clearing a small table frees nothing
+  std::pmr::monotonic_buffer_resource arena_{first_block_.data(), first_block_.size()};
   ValueId newest_held_ = 0;  // the highest id inside any container
   JsonParser parser_;
   std::vector<Pending> pending_;

@@ -1,5 +1,5 @@
 /* A host adapter knows one agent CLI. It reads what it must, and starts and writes nothing.
- * docs/plugins.md has the JSON shapes. Every function may be called on any thread.
+ * docs/plugins/host.md has its JSON. Every function may be called on any thread.
  *
  * A plugin that reads its host's transcripts also implements the importer's interface. */
 #ifndef HAME_ABI_HOST_H

@@ -1,4 +1,4 @@
-/* A model plugin answers one turn of a conversation. docs/plugins.md has the JSON shapes. */
+/* A model plugin answers one turn of a conversation. docs/plugins/model.md has its JSON. */
 #ifndef HAME_ABI_MODEL_H
 #define HAME_ABI_MODEL_H
 

@@ -1,4 +1,4 @@
-/* A runner decides where a command runs. docs/plugins.md has the JSON shapes.
+/* A runner decides where a command runs. docs/plugins/runner.md has its JSON.
  *
  * A handle is text that can be stored. A later process attaches to a detached job by polling its
  * handle. Every function may be called on any thread. */

@@ -1,4 +1,4 @@
-/* A stage is one module of a campaign, as a pure step. docs/plugins.md has the JSON shapes.
+/* A stage is one module of a campaign, as a pure step. docs/plugins/stage.md has its JSON.
  *
  * The engine runs each session that the stage asks for, adds its answer to the context, and calls
  * again. After a resume it does so with the answers that it recorded, so a stage keeps no state,

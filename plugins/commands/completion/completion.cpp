@@ -1,0 +1,119 @@
+// `hame completion`: what the shells' scripts call. It reads each verb's help, so it knows other
+// people's verbs too.
+#include <set>
+
+#include <fmt/format.h>
+
+#include <hame/base/text.hpp>
+#include <hame/command.hpp>
+#include <hame/process/spawn.hpp>
+#include <hame/store/store.hpp>
+
+namespace hame {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr const char* summary = "Print the words that can end a command line, for a shell";
+
+struct Help {
+  Words subcommands;
+  Words options{"--config", "--help", "--plugin", "--plugin-dir"};
+  std::string first_positional;
+};
+
+Help help_of(const Words& verb) {
+  Program program{{fs::read_symlink("/proc/self/exe")}};
+  program.command.insert(program.command.end(), verb.begin(), verb.end());
+  program.command.emplace_back("--help");
+  const std::string text = run_program(program, "", 2).out;
+  Help help;
+  std::string section;
+  for (const std::string_view line : lines_of(text)) {
+    const auto words = split(line, " ,{");
+    if (!line.starts_with(' ')) {
+      section = lower(line);
+    } else if (words.empty() || line.starts_with("   ")) {
+      continue;
+    } else if (section.ends_with("subcommands:") || section.starts_with("verbs")) {
+      help.subcommands.emplace_back(words.front());
+    } else if (section == "positionals:" && help.first_positional.empty()) {
+      help.first_positional = words.front();
+    } else if (words.front().starts_with('-')) {
+      for (const std::string_view name : split(split(line, " ").front(), ",{")) {
+        if (name.starts_with("--")) {
+          help.options.emplace_back(name);
+        }
+      }
+    }
+  }
+  return help;
+}
+
+Words plugin_names(const Services& services, const std::string& kind) {
+  Words names;
+  std::ranges::transform(services.list(kind), std::back_inserter(names), &PluginInfo::name);
+  return names;
+}
+
+Words capture_ids(const Services& services) {
+  Words ids;
+  std::ranges::transform(Store(services).captures(), std::back_inserter(ids), &Capture::id);
+  return ids;
+}
+
+// None means that the shell should offer files.
+Words candidates(const Services& services, const Words& typed, std::string_view current) {
+  const std::map<std::string, std::string> kind_for{{"--host", "host"},
+                                                    {"--runner", "runner"},
+                                                    {"--model-plugin", "model"},
+                                                    {"--dump-after", "pass"}};
+  const std::string last = typed.empty() ? "" : typed.back();
+  if (contains(typed, "--")) {
+    return {};
+  }
+  if (kind_for.contains(last)) {
+    return plugin_names(services, kind_for.at(last));
+  }
+  if (last == "--capture" || last == "-c") {
+    return capture_ids(services);
+  }
+  // Only words that a help lists are passed on, so nothing that was typed is ever run.
+  Words verb;
+  Help help = help_of(verb);
+  while (verb.size() < typed.size() && contains(help.subcommands, typed[verb.size()])) {
+    verb.push_back(typed[verb.size()]);
+    help = help_of(verb);
+  }
+  if (current.starts_with('-')) {
+    return help.options;
+  }
+  if (verb != typed) {
+    return {};
+  }
+  return help.first_positional == "ID" ? capture_ids(services) : help.subcommands;
+}
+
+struct CompletionCommand {
+  static int run(const Services& services, Arguments arguments) {
+    if (arguments.size() < 3 || std::string_view(arguments[1]) != "--") {
+      fmt::print("{}\nUsage: hame completion -- [WORD...] START\n\nExamples:\n  {}\n", summary,
+                 "hame completion -- capture im");
+      return contains(arguments, "--help") ? HAME_OK : HAME_USAGE;
+    }
+    const std::string_view current = arguments.back();
+    const Words found =
+        candidates(services, {arguments.begin() + 2, arguments.end() - 1}, current);
+    for (const std::string& word : std::set(found.begin(), found.end())) {
+      if (word.starts_with(current)) {
+        fmt::print("{}\n", word);
+      }
+    }
+    return HAME_OK;
+  }
+};
+
+}  // namespace
+}  // namespace hame
+
+HAME_COMMAND(hame::CompletionCommand, "completion", hame::summary);

@@ -1,0 +1,41 @@
+"""Completing a command line, and the examples that end each verb's help."""
+
+import pytest
+from support import TEST_PLUGINS, episode, lookup
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("com", "compile completion"),
+        ("capture i", "import inspect"),
+        ("package p", "pack proxy"),
+        ("package proxy p.jdsl --s", "--shadow"),
+        ("compile c --no", "--no-estimate"),
+        ("build --host c", "claude-code codex command"),
+        ("compile ", "desk support"),
+        ("capture import x --capture s", "support"),
+        ("capture import ", ""),
+        ("capture mcp -- touch --", ""),
+        ("nothing of the kind ", ""),
+    ],
+)
+def test_the_words_that_can_end_a_line(hame, line, expected):
+    for capture in ("support", "desk"):
+        hame.load([episode(lookup(1))], capture)
+    assert hame("completion", "--", *line.split(" ")).stdout.split() == expected.split()
+
+
+def test_other_peoples_verbs_are_completed(hame):
+    hame.env["HAME_PLUGIN_PATH"] = str(TEST_PLUGINS)
+    assert hame("completion", "--", "plugin", "gr").stdout == "greet\n"
+
+
+def test_every_verb_has_help_that_ends_with_an_example(hame):
+    verbs, without = [[]], []
+    for verb in verbs:
+        if verb and f"Examples:\n  hame {' '.join(verb)}" not in hame(*verb, "--help").stdout:
+            without.append(verb)
+        verbs += [[*verb, word] for word in hame("completion", "--", *verb, "").stdout.split()]
+    assert len(verbs) > 50
+    assert without == []
