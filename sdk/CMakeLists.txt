@@ -33,7 +33,7 @@ add_block(store PUBLIC hame::logs hame::trace PRIVATE PkgConfig::sqlite3 Threads
 add_block(archive PUBLIC hame::behavior PRIVATE PkgConfig::libzip)
 add_block(habit PUBLIC hame::trace)
 add_block(compiler PUBLIC hame::store)
-add_block(trial PUBLIC hame::archive hame::compiler hame::habit)
+add_block(trial PUBLIC hame::archive hame::compiler hame::habit hame::process)
 add_block(sandbox PUBLIC hame::process)
 add_block(harness PUBLIC hame::host hame::process hame::trace)
 add_block(session PUBLIC hame::harness hame::sandbox)

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,7 @@ import live
 import logs
 import proxying
 import sessions
+import sweep
 
 READ_ONLY = "get_*,find_*,list_*"
 
@@ -41,6 +42,7 @@ class Bench:
         with subprocess.Popen(
             [self.hame, *words],
             env=environment,
+            cwd=home,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             text=True,
@@ -84,7 +86,7 @@ class Bench:
         for verb, cost in zip(("import", "inspect", "compile"), costs, strict=True):
             self.report(verb, cost.seconds, "s")
         self.report(
-            "together, over Python", total_seconds(costs) / parse, "x", 8 if has_goals else None
+            "together, over Python", total_seconds(costs) / parse, "x", 4 if has_goals else None
         )
         peak = max(cost.megabytes for cost in costs)
         self.report("peak memory", peak, "MB", 400 if has_goals else None)
@@ -212,6 +214,25 @@ class Bench:
                 for verb in ("trace", "report"):
                     self.report(verb, 1000 * self.run(home, verb, f"{home}/out").seconds, "ms")
 
+    def sweep_once(
+        self, scenario: Callable[[Path, int], sweep.Steps], size: int
+    ) -> dict[str, Cost]:
+        with tempfile.TemporaryDirectory(dir=self.folder) as home:
+            return {label: self.run(home, *words) for label, words in scenario(Path(home), size)}
+
+    def every_verb(self) -> None:
+        for title, scenario in sweep.SCENARIOS.items():
+            print(f"{title}; then ten times as many")
+            small, large = (self.sweep_once(scenario, size) for size in (1, 10))
+            for label in filter(None, small):
+                costs = f"{1000 * small[label].seconds:6.0f};{1000 * large[label].seconds:6.0f} ms"
+                self.report(
+                    f"{label:<16}{costs},{large[label].megabytes:4.0f} MB",
+                    large[label].seconds / small[label].seconds,
+                    "x",
+                    15,
+                )
+
     def start_up(self) -> None:
         print("Start-up (median of 100)")
         for words, goal in ((["--version"], 5), (["capture", "list"], None)):
@@ -235,12 +256,12 @@ def main() -> int:
     parser.add_argument("--hame", required=True)
     parser.add_argument("--episodes", type=int, default=20000, help="the goals are for 20000")
     parser.add_argument("--traces", type=Path, help="also time copies of this generic JSONL log")
-    parts = ["start", "harness", "live", "import", "compile", "proxy", "campaign"]
+    parts = ["start", "harness", "live", "import", "compile", "proxy", "campaign", "sweep"]
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
     count = options.episodes
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(options.hame, Path(folder))
+        bench = Bench(os.path.abspath(options.hame), Path(folder))
         if "start" in options.only:
             bench.start_up()
         if "harness" in options.only:
@@ -256,6 +277,8 @@ def main() -> int:
             bench.proxy()
         if "campaign" in options.only:
             bench.campaigns()
+        if "sweep" in options.only:
+            bench.every_verb()
         if options.traces:
             copies = logs.disguised_lines(options.traces, count)
             bench.large_log(f"{count} episodes from {options.traces.name}", copies, count == 20000)

@@ -11,6 +11,8 @@ ideation) echo Add one. ;;
 implementation) read value < value; echo $((value + 1)) > value; echo $value >> d1/f1.txt ;;
 verification) echo '{"verdict": "valid", "summary": "Clean."}' > $HAME_OUTPUT ;;
 feedback) echo '{"valid": true, "stop": false, "feedback": "Fine."}' > $HAME_OUTPUT ;;
+learning) cp "${0%/*}/cards.json" $HAME_OUTPUT ;;
+deployment) cp "${0%/*}/service.py" serve; chmod +x serve; echo {} > $HAME_OUTPUT ;;
 esac
 """
 
@@ -22,6 +24,7 @@ def build_words(folder: Path, files: int, data_megabytes: int, attempts: int) ->
         "repo/value": "0\n",
         "evaluation/evaluate.sh": "read value < value; echo score: $value\n",
         "agent.sh": AGENT,
+        "service.py": Path(__file__).with_name("service.py").read_text(),
         "h/harness.yaml": "schema_version: 1\nname: h\nversion: 1.0.0\ndescription: Verifies.\n",
         "h/instructions/verification.md": "Check it.\n",
         "data/README": "",

@@ -83,7 +83,7 @@ def test_a_replaced_pass_gets_its_options(hame):
         (["--passes", "lineage,normalize"], "lineage needs episodes/1"),
         (["--passes", "normalize"], "needs report/1"),
         (["--replace", "nothing=other"], "PASS is one of normalize"),
-        (["--pass-option", "staticize.speed=9"], "it has [sample, min-support]"),
+        (["--pass-option", "staticize.speed=9"], "it has [sample, min-support, customers]"),
         (["--pass-option", "staticize.sample=many"], "whole number"),
         (["--pass-option", "sample"], "PASS.KEY=VALUE"),
         (["--dump-after", "nothing"], "no pass 'nothing'"),

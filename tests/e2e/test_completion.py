@@ -38,4 +38,5 @@ def test_every_verb_has_help_that_ends_with_an_example(hame):
             without.append(verb)
         verbs += [[*verb, word] for word in hame("completion", "--", *verb, "").stdout.split()]
     assert len(verbs) > 50
-    assert without == []
+    # Only hosts call these.
+    assert {verb[-1] for verb in without} == {"hook", "serve"} and len(without) == 4

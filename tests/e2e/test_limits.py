@@ -27,6 +27,8 @@ TOO_DEEP = f'{{"a": {DEEP}}}\n'
 FILES = [
     (CONFIG, "c.yaml", HUGE, "over 1 MiB"),
     (CONFIG, "c.yaml", BOMB, "over a million values"),
+    (CONFIG, "c.yaml", f"a: &a {'x' * 500_000}\nb: [{'*a,' * 90_000}]", "or 32 MiB"),
+    (CONFIG, "c.yaml", f"a: {DEEP}", "more than 64 deep"),
     (CHECK, "h/harness.yaml", MANIFEST + f"a: {DEEP}", "over 64 levels"),
     (CHECK, "h/harness.yaml", MANIFEST + BOMB, "over 32 times"),
     (CHECK, "h/harness.yaml", MANIFEST + TEXT_BOMB, "over 32 times"),

@@ -2,6 +2,7 @@
 
 import gzip
 import http.client
+import itertools
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -341,3 +342,12 @@ def test_a_base_url_is_taken_as_its_provider_writes_it(hame, clinic_package, bas
         response.read()
     proxy.stop()
     assert proxy.forwarded[0][1] == f"{path}/messages"
+
+
+def test_a_body_in_chunks_is_read_up_to_the_limit(proxy):
+    body = json.dumps(chat_request(STEPS)).encode()
+    with proxy.send(iter([body[:9], body[9:]])) as response:
+        assert json.load(response)["choices"][0]["message"]["tool_calls"]
+    with pytest.raises(ConnectionError), proxy.send(itertools.repeat(bytes(1 << 20), 2000)):
+        pass
+    assert proxy.forwarded == []

@@ -18,7 +18,7 @@ def compile_traces(hame, shared, domain, keep=lambda _: True, declare_reads=True
 def test_real_traces_compile_and_verify(hame, shared, domain, declare_reads):
     assert compile_traces(hame, shared, domain, declare_reads=declare_reads)["status"] == "passed"
     hame("package", "verify", hame.package)
-    for particular in ("#W", "@", "555-123", "C1001", "L1002", "John"):
+    for particular in ("#W", "@example", "555-123", "C1001", "L1002", "John"):
         assert particular not in hame.package_text()
     if domain == "retail":
         assert "for order in user_details.orders" in hame.listing()

@@ -1,12 +1,14 @@
 """Plugins built outside the tree, against an installed Hame that has since been moved."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
-BUILD = Path(__file__).resolve().parents[2] / "build"
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
 
 
 def run(*words, cwd=None):
@@ -45,9 +47,9 @@ def test_the_examples_work_from_another_toolchain(prefix, tmp_path, settings):
 
 
 @pytest.mark.parametrize(
-    "kind", ["command", "command --c", "pass", "importer", "model", "host", "stage", "runner"]
+    "page", sorted(ROOT.glob("docs/plugins/*.md")), ids=lambda page: page.stem
 )
-def test_a_new_plugin_builds_and_passes_its_tests(prefix, tmp_path, kind):
-    run(prefix / "bin/hame", "plugin", "new", *kind.split(), "mine", cwd=tmp_path)
-    assert "0 tests failed out of 2" in build_and_test(prefix, tmp_path / "mine", tmp_path / "b")
-    assert (tmp_path / f"b/{kind.split()[0]}-mine.so").exists()
+def test_each_kinds_tutorial_builds_tests_and_uses_a_new_plugin(prefix, tmp_path, page):
+    script = re.search(r"```sh\n(.*?)```", page.read_text(), re.S)[1]
+    environment = ["env", "-i", f"HOME={tmp_path}", f"PATH={prefix}/bin:/usr/bin:/bin"]
+    assert "0 tests failed out of 2" in run(*environment, "bash", "-exc", script, cwd=tmp_path)

@@ -162,3 +162,9 @@ def test_what_the_cluster_would_refuse_is_refused_at_the_launch(hame, campaign):
     (hame.folder / "bin/sbatch").unlink()
     assert "needs `sbatch` on PATH" in campaign.build(code=1).stderr
     assert not campaign.root.exists()
+
+
+def test_the_runner_passes_the_plugin_check(hame):
+    hame.install("seq")
+    (report,) = hame.json("plugin", "check", "runner-slurm", "--seconds", 60)["plugins"]
+    assert {check["result"] for check in report["checks"]} == {"ok"}

@@ -34,6 +34,11 @@ def judge(prompt: str) -> None:
     Path(os.environ["HAME_OUTPUT"]).write_text(json.dumps(answer))
 
 
+def learn(_: str) -> None:
+    Path(os.environ["HAME_OUTPUT"]).write_text('{"cards": []}')
+    print("A search has no lessons.")
+
+
 def deploy(_: str) -> None:
     subprocess.run(["g++", "-std=c++20", "-O2", "-o", "solve", SOLVER], check=True)
     shutil.copy(Path(__file__).with_name("serve_tours.py"), "serve")
@@ -45,6 +50,7 @@ MODULES = {
     "ideation": propose,
     "implementation": implement,
     "feedback": judge,
+    "learning": learn,
     "deployment": deploy,
 }
 MODULES[os.environ["HAME_MODULE"]](sys.stdin.read())

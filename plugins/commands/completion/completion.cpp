@@ -22,12 +22,27 @@ struct Help {
   std::string first_positional;
 };
 
-Help help_of(const Words& verb) {
+Words plugin_names(const Services& services, const std::string& kind) {
+  Words names;
+  std::ranges::transform(services.list(kind), std::back_inserter(names), &PluginInfo::name);
+  return names;
+}
+
+Help help_of(const Words& verb, const Words& commands) {
+  Help help;
+  for (const std::string& command : commands) {
+    if (const auto words = split(command, "-");
+        words.size() > verb.size() && std::equal(verb.begin(), verb.end(), words.begin())) {
+      help.subcommands.emplace_back(words[verb.size()]);
+    }
+  }
+  if (verb.empty()) {
+    return help;
+  }
   Program program{{fs::read_symlink("/proc/self/exe")}};
   program.command.insert(program.command.end(), verb.begin(), verb.end());
   program.command.emplace_back("--help");
   const std::string text = run_program(program, "", 2).out;
-  Help help;
   std::string section;
   for (const std::string_view line : lines_of(text)) {
     const auto words = split(line, " ,{");
@@ -35,7 +50,7 @@ Help help_of(const Words& verb) {
       section = lower(line);
     } else if (words.empty() || line.starts_with("   ")) {
       continue;
-    } else if (section.ends_with("subcommands:") || section.starts_with("verbs")) {
+    } else if (section == "subcommands:") {
       help.subcommands.emplace_back(words.front());
     } else if (section == "positionals:" && help.first_positional.empty()) {
       help.first_positional = words.front();
@@ -48,12 +63,6 @@ Help help_of(const Words& verb) {
     }
   }
   return help;
-}
-
-Words plugin_names(const Services& services, const std::string& kind) {
-  Words names;
-  std::ranges::transform(services.list(kind), std::back_inserter(names), &PluginInfo::name);
-  return names;
 }
 
 Words capture_ids(const Services& services) {
@@ -78,12 +87,13 @@ Words candidates(const Services& services, const Words& typed, std::string_view 
   if (last == "--capture" || last == "-c") {
     return capture_ids(services);
   }
-  // Only words that a help lists are passed on, so nothing that was typed is ever run.
+  // Only the words of verbs are passed on, so nothing that was typed is ever run.
+  const Words commands = plugin_names(services, "command");
   Words verb;
-  Help help = help_of(verb);
+  Help help = help_of(verb, commands);
   while (verb.size() < typed.size() && contains(help.subcommands, typed[verb.size()])) {
     verb.push_back(typed[verb.size()]);
-    help = help_of(verb);
+    help = help_of(verb, commands);
   }
   if (current.starts_with('-')) {
     return help.options;

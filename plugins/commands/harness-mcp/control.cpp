@@ -22,7 +22,8 @@ struct ControlCommand {
           arguments[2] == std::string_view("--help") || arguments[2] == std::string_view("-h");
       std::puts(
           "Usage: hame harness mcp\n\nAn MCP server, on stdin and stdout, that starts, labels and "
-          "compiles captures.");
+          "compiles captures.\n\nExamples:\n  hame harness mcp   # as a server's command in your "
+          "client");
       return asks_for_help ? HAME_OK : HAME_USAGE;
     }
     Store store(services);

@@ -56,9 +56,9 @@ habit::Habits load_habits(const Services& services, const Options& options, std:
 }
 
 void add_routes(LoopbackServer& server, Gateway& gateway) {
-  const auto handle = [&gateway](const httplib::Request& request, httplib::Response& response) {
-    // The request is the server's own, and its body is not needed again.
-    std::string body = std::move(const_cast<httplib::Request&>(request).body);
+  constexpr size_t largest_body = size_t{1} << 30;
+  const auto answer = [&gateway](const httplib::Request& request, std::string body,
+                                 httplib::Response& response) {
     const char* why = request.get_header_value("Origin") == "null"
                           ? "requests from web pages are refused"
                           : why_not_local(request);
@@ -68,7 +68,22 @@ void add_routes(LoopbackServer& server, Gateway& gateway) {
       gateway.handle(request, std::move(body), response);
     }
   };
-  constexpr size_t largest_body = size_t{1} << 30;
+  const auto handle = [answer](const httplib::Request& request, httplib::Response& response) {
+    answer(request, "", response);
+  };
+  // The server's own limit does not hold for a body in chunks.
+  const auto read_and_handle = [answer](const httplib::Request& request,
+                                        httplib::Response& response,
+                                        const httplib::ContentReader& read) {
+    std::string body;
+    if (read([&](const char* data, size_t size) {
+          return body.append(data, size).size() <= largest_body;
+        })) {
+      answer(request, std::move(body), response);
+    } else if (body.size() > largest_body) {
+      set_error(response, 413, "the body is over 1 GiB");
+    }
+  };
   constexpr int patience_seconds = 600;
   server.set_payload_max_length(largest_body)
       .set_read_timeout(patience_seconds)
@@ -84,10 +99,10 @@ void add_routes(LoopbackServer& server, Gateway& gateway) {
         return httplib::Server::HandlerResponse::Handled;
       });
   server.Get(".*", handle)
-      .Post(".*", handle)
-      .Put(".*", handle)
-      .Patch(".*", handle)
-      .Delete(".*", handle)
+      .Post(".*", read_and_handle)
+      .Put(".*", read_and_handle)
+      .Patch(".*", read_and_handle)
+      .Delete(".*", read_and_handle)
       .Options(".*", handle);
 }
 

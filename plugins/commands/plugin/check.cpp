@@ -104,10 +104,11 @@ class Examiner {
   std::optional<Result> run_step(int step) const {
     const fs::path scratch = fs::temp_directory_path() / ("hame-check-" + random_hex(8));
     fs::create_directories(scratch / "work");
-    write_file(scratch / "home/.config/hame/config.yaml",
+    write_file(scratch / "config.yaml",
                replaced(services_.config_json(), "\"~/", "\"" + variable("HOME") + "/"));
     std::vector<std::string> words =
-        hame({"plugin", "check", plugin_, "--step", std::to_string(step)});
+        hame({"plugin", "check", plugin_, "--step", std::to_string(step), "--config",
+              scratch / "config.yaml"});
     words.insert(words.end(), host_flags_.begin(), host_flags_.end());
     if (!request_.sample.empty()) {
       words.push_back("--sample=" + fs::absolute(request_.sample).native());

@@ -1,9 +1,11 @@
 #include "features.hpp"
 
+#include <array>
 #include <cmath>
 #include <memory_resource>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include <hame/base/text.hpp>
 
@@ -36,6 +38,17 @@ Cells map_cells(const Cells& cells, Make make) {
   Cells made(cells.size());
   std::ranges::transform(cells, made.begin(), make);
   return made;
+}
+
+// The same for a costly `make`: rows of one loop share their lists, and many results recur.
+template <class Make>
+Cells map_distinct(const Cells& cells, Make make) {
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::unordered_map<ValueId, Value> made(cells.size(), &arena);
+  return map_cells(cells, [&](Value cell) {
+    const auto [known, is_new] = made.try_emplace(cell.id());
+    return is_new ? known->second = make(cell) : known->second;
+  });
 }
 
 bool varies(const Cells& cells) {
@@ -175,7 +188,7 @@ class Tabulator {
   }
 
   void explore(const Path& path, const Cells& raw, double cost) {
-    if (scalars_.size() >= most_scalars || std::ranges::count(raw, Value()) == std::ssize(raw)) {
+    if (scalars_.size() >= most_scalars || std::ranges::none_of(raw, &Value::id)) {
       return;
     }
     const bool is_in_first_item = std::ranges::any_of(path.steps, is_position);
@@ -193,7 +206,7 @@ class Tabulator {
                cost + step_cost);
     }
     // What lies inside something that is often absent mostly repeats whether it is there.
-    const auto present = cells.size() - static_cast<size_t>(std::ranges::count(cells, Value()));
+    const auto present = static_cast<size_t>(std::ranges::count_if(cells, &Value::id));
     if (present * rarest_listed < cells.size()) {
       return;
     }
@@ -218,9 +231,13 @@ class Tabulator {
   static std::vector<Value> fields_of(const Cells& cells) {
     std::vector<Value> keys;
     std::unordered_set<ValueId> seen;
+    std::array<ValueId, most_keys>
+        latest{};  // at each place, since rows mostly have the same keys
     for (const Value cell : cells) {
-      for (const auto [key, value] : cell.members() | std::views::take(most_keys)) {
-        if (seen.insert(key.id()).second && keys.size() < most_keys && !is_data_key(key.text())) {
+      for (size_t i = 0; cell.is_object() && i < std::min(cell.size(), most_keys); ++i) {
+        const Value key = cell.key_at(i);
+        if (std::exchange(latest[i], key.id()) != key.id() && seen.insert(key.id()).second &&
+            keys.size() < most_keys && !is_data_key(key.text())) {
           keys.push_back(key);
         }
       }
@@ -249,15 +266,9 @@ class Tabulator {
       projections.push_back(each / Step::key(key));
     }
     for (const Path& projection : projections) {
-      // Rows of one loop share their lists, so each distinct list is projected once.
-      std::map<ValueId, Value> projected;
-      const Cells sets = map_cells(cells, [&](Value cell) {
-        const auto [known, is_new] = projected.try_emplace(cell.id());
-        if (is_new) {
-          known->second = follow(cell, std::span(projection.steps).subspan(path.steps.size()),
-                                 features_.rows[0]->board);
-        }
-        return known->second;
+      const Cells sets = map_distinct(cells, [&](Value cell) {
+        return follow(cell, std::span(projection.steps).subspan(path.steps.size()),
+                      features_.rows[0]->board);
       });
       add_members(ref(projection), sets, cost, most_members);
       sets_.push_back({ref(projection), sets, cost});
@@ -269,16 +280,16 @@ class Tabulator {
   void add_members(const Expression& source, const Cells& sets, double cost, size_t most) {
     constexpr size_t longest_set = 256;
     std::vector<Value> order;
-    std::map<ValueId, std::vector<size_t>> rows_with;
+    std::unordered_map<ValueId, std::vector<size_t>> rows_with;  // none for what is never tested
     for (size_t row = 0; row < sets.size() && sets[row].size() <= longest_set; ++row) {
       for (const Value member : sets[row].items()) {
-        if (member.is_boolean() || (member.is_string() && !is_identifying(member))) {
-          auto& rows = rows_with[member.identity()];
-          if (rows.empty()) {
-            order.push_back(member);
-          }
-          rows.push_back(row);
+        const auto [entry, is_new] = rows_with.try_emplace(member.identity());
+        if (is_new && (member.is_boolean() || (member.is_string() && !is_identifying(member)))) {
+          order.push_back(member);
+        } else if (entry->second.empty()) {
+          continue;
         }
+        entry->second.push_back(row);
       }
     }
     std::ranges::stable_sort(order, std::greater(),
@@ -304,8 +315,9 @@ class Tabulator {
       return;
     }
     if (std::ranges::any_of(cells, is_sentence)) {
-      add_members(source, map_cells(cells, [&](Value cell) { return fragments_of(cell, make_); }),
-                  cost, most_members);
+      add_members(source,
+                  map_distinct(cells, [&](Value cell) { return fragments_of(cell, make_); }), cost,
+                  most_members);
     }
     const bool is_numeric = std::ranges::all_of(
         cells, [](Value cell) { return !cell || cell.is_null() || cell.is_number(); });

@@ -1,8 +1,28 @@
 #include <algorithm>
+#include <array>
 
 #include <hame/habit/signs.hpp>
 
 namespace hame::habit {
+
+uint64_t hash_of(Parts parts) {
+  std::array<char, 128> joined;
+  size_t size = 0;
+  uint64_t earlier = 0;
+  const auto hash = [&] {
+    return 31 * earlier + std::hash<std::string_view>()({joined.data(), size});
+  };
+  for (std::string_view part : parts) {
+    while (part.size() > joined.size() - size) {
+      part.remove_prefix(part.copy(joined.data() + size, joined.size() - size));
+      size = joined.size();
+      earlier = hash();
+      size = 0;
+    }
+    size += part.copy(joined.data() + size, part.size());
+  }
+  return hash();
+}
 
 void Signs::add(Parts name, double value) {
   constexpr double largest = 1e30;

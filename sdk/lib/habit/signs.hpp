@@ -14,15 +14,7 @@ namespace hame::habit {
 using Parts = std::initializer_list<std::string_view>;
 
 // FNV-1a, so that the parts of a name hash as their whole does.
-inline uint64_t hash_of(Parts parts) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const std::string_view part : parts) {
-    for (const char c : part) {
-      hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-    }
-  }
-  return hash;
-}
+uint64_t hash_of(Parts parts);
 
 // Gives each name a small number.
 struct Lexicon {

@@ -27,7 +27,9 @@ bool matches(const std::string& matcher, const std::string& subject) {
     throw Error("it is over 2,000 characters");
   }
   try {
-    return std::regex_search(subject.substr(0, longest_pattern), std::regex(matcher));
+    // libstdc++'s flag for matching that never backtracks.
+    const std::regex pattern(matcher, std::regex::ECMAScript | std::regex_constants::__polynomial);
+    return std::regex_search(subject.substr(0, longest_pattern), pattern);
   } catch (const std::regex_error& error) {
     throw Error(error.what());
   }

@@ -1,5 +1,5 @@
-// Work in a copy of this process, which sees all its memory and can change none. There must be no
-// other thread when it starts.
+// Work in a copy of this process, which sees all its memory and can change none. The copy has no
+// other thread, so the work must take no lock that one may hold.
 #pragma once
 
 #include <functional>

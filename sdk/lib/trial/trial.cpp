@@ -1,7 +1,10 @@
+#include <deque>
 #include <numeric>
 #include <random>
+#include <thread>
 #include <unordered_set>
 
+#include <hame/process/forked_work.hpp>
 #include <hame/trace/tasks.hpp>
 #include <hame/trial/trial.hpp>
 
@@ -147,6 +150,28 @@ class Ground {
   Corpus corpus_;
 };
 
+// Each compiler's package for the first mask, and so on. A value table is for one thread, so they
+// are made in processes of their own, a few at a time.
+std::vector<std::string> compile_folds(std::span<const Compiler> compilers,
+                                       const std::vector<Event>& events,
+                                       const std::vector<std::string>& masks) {
+  const size_t at_once = std::min(std::thread::hardware_concurrency() + 1, 5U);
+  const size_t count = masks.size() * compilers.size();
+  const auto compile = [&](size_t i) {
+    return compilers[i % compilers.size()].package(events, masks[i / compilers.size()]);
+  };
+  std::vector<std::string> packages;
+  for (std::deque<ForkedWork> running; packages.size() < count; running.pop_front()) {
+    for (size_t i = packages.size() + running.size(); i < count && running.size() < at_once; ++i) {
+      running.emplace_back([&] { return compile(i); });
+    }
+    std::string made = running.front().result();
+    // One that failed is made again here, where its error can be shown.
+    packages.push_back(made.empty() ? compile(packages.size()) : std::move(made));
+  }
+  return packages;
+}
+
 }  // namespace
 
 Trial cross_validate(std::span<const Compiler> compilers, const std::vector<Event>& events,
@@ -160,18 +185,21 @@ Trial cross_validate(std::span<const Compiler> compilers, const std::vector<Even
   for (const uint32_t at : ground.successful) {
     fold_of_task.try_emplace(ground.tasks[at], fold_of_task.size() % trial.folds);
   }
-  for (size_t fold = 0; trial.folds > 1 && fold < trial.folds; ++fold) {
-    std::string mask;
+  std::vector<std::string> masks(trial.folds > 1 ? trial.folds : 0);
+  for (size_t fold = 0; fold < masks.size(); ++fold) {
     for (const uint32_t task : ground.tasks) {
-      mask += fold_of_task.contains(task) && fold_of_task[task] == fold ? '\0' : '\1';
+      masks[fold] += fold_of_task.contains(task) && fold_of_task[task] == fold ? '\0' : '\1';
     }
+  }
+  const std::vector<std::string> packages = compile_folds(compilers, sample, masks);
+  for (size_t next = 0; const std::string& mask : masks) {
     Indexes taught;
     Indexes held;
     for (const uint32_t at : ground.successful) {
       (mask[at] != 0 ? taught : held).push_back(at);
     }
     for (size_t i = 0; i < compilers.size(); ++i) {
-      ground.score(unpack_package(compilers[i].package(sample, mask), compilers[i].values()), held,
+      ground.score(unpack_package(packages[next++], compilers[i].values()), held,
                    trial.contenders[i]);
     }
     ground.score_baseline(taught, held, trial.baseline);

@@ -1,8 +1,15 @@
+#include <algorithm>
+
 #include <hame/value/copier.hpp>
 
 namespace hame {
 
 ValueId Copier::copy(Value value) {
+  // Values are mostly wanted in the order of their ids.
+  constexpr size_t lookahead = 16;
+  while (announced_ + 1 < std::min(value.id() + lookahead, copies_.size())) {
+    announce(to_, value.values()[++announced_]);
+  }
   const size_t first = items_.size();
   const bool is_object = value.is_object();
   for (size_t i = 0, size = value.size(); i < size; ++i) {

@@ -5,6 +5,9 @@
 
 namespace hame {
 
+// Says that a scalar of another table is soon to be added, so that its slot can be fetched ahead.
+void announce(Values to, Value scalar);
+
 class Copier {
  public:
   // `from` must not grow afterwards.
@@ -21,6 +24,7 @@ class Copier {
 
   Values to_;
   std::vector<ValueId> copies_;
+  ValueId announced_ = 0;
   std::vector<ValueId> items_;  // of the containers that are being copied
 };
 

@@ -9,6 +9,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <hame/value/copier.hpp>
 #include <hame/value/decimal.hpp>
 #include <hame/value/index.hpp>
 #include <hame/value/parser.hpp>
@@ -41,9 +42,7 @@ struct Content {
 class Table : public hame_values {
  public:
   Table() : hame_values{} {
-    intern = [](hame_values* self, uint32_t kind, const void* data, uint32_t size) {
-      return or_none(silence, [&] { return of(self).add(static_cast<Kind>(kind), data, size); });
-    };
+    intern = intern_in;
     parse = [](hame_values* self, hame_text json, hame_sink error) {
       return or_none(error, [&] { return of(self).add_json(abi::view(json)); });
     };
@@ -52,6 +51,14 @@ class Table : public hame_values {
   }
 
   static Table& of(hame_values* table) { return *static_cast<Table*>(table); }
+
+  static ValueId intern_in(hame_values* self, uint32_t kind, const void* data, uint32_t size) {
+    return or_none(silence, [&] { return of(self).add(static_cast<Kind>(kind), data, size); });
+  }
+
+  void prefetch(Kind kind, std::string_view text) const {
+    index_.prefetch(static_cast<uint32_t>(hash_of(checked(kind, text.data(), text.size()))));
+  }
 
   void clear() {
     entries_.assign(1, hame_value{});
@@ -253,6 +260,13 @@ class Table : public hame_values {
 };
 
 }  // namespace
+
+void announce(Values to, Value scalar) {
+  // Another library's table may be laid out otherwise.
+  if (!scalar.is_container() && to.table()->intern == Table::intern_in) {
+    Table::of(to.table()).prefetch(scalar.kind(), scalar.text());
+  }
+}
 
 ValueTable::ValueTable() : Values(new Table) {}
 

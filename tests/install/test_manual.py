@@ -1,0 +1,87 @@
+"""The commands that the README and the tutorials show, run as written on the packaged Hame."""
+
+import re
+import shutil
+
+import pytest
+from support import ROOT
+
+EXAMPLES = ROOT / "docs/examples"
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+# It stands for the reader, who stops the servers, does some work, and has a cheaper agent.
+HAME = """\
+#!/usr/bin/env bash
+case "$1 $2" in
+  "package proxy") timeout --preserve-status --signal INT 1 {hame} "$@" ;;
+  "capture start") {hame} "$@" && {hame} capture import runs.jsonl --capture work ;;
+  "harness run") {hame} "$@" --host-option run=cat ;;
+  "build "*) {hame} "${{@/claude-code/command}}" --budget-experiments 1 ;;
+  *) {hame} "$@" ;;
+esac
+"""
+
+
+def blocks_of(page):
+    return re.findall(r"```sh\n(.*?)```", page.read_text(), re.S)
+
+
+@pytest.fixture
+def reader(user, prefix):
+    user.install("timeout")
+    (user.folder / "bin/hame").unlink()
+    user.write("bin/hame", HAME.format(hame=prefix / "bin/hame")).chmod(0o755)
+    shutil.copytree(EXAMPLES, user.folder / "docs/examples")
+    shutil.copytree(EXAMPLES / "tours", user.folder, dirs_exist_ok=True)
+    for name in ("runs.jsonl", "logs/runs.jsonl"):
+        user.write(name, (EXAMPLES / "support.jsonl").read_text())
+    shutil.copy(EXAMPLES / "tools.py", user.folder)
+    user.write("server.py", "")
+    agent = f"python3 {EXAMPLES}/tours/search.py"
+    user.write(
+        ".config/hame/config.yaml", f"hosts:\n  default: command\n  command:\n    run: {agent}"
+    )
+    return user
+
+
+def follow(reader, blocks):
+    # Each block starts in the same folder.
+    script = "".join(f"(\n{block})\n" for block in blocks)
+    return reader("-exc", script, program=shutil.which("bash")).stdout
+
+
+def test_the_readme(reader):
+    blocks = [block for block in blocks_of(ROOT / "README.md") if not block.startswith("./dev")]
+    try:
+        shown = follow(reader, blocks)
+    finally:
+        reader("deploy", "tours", "--stop", code=None)
+    assert len(blocks) >= 6
+    assert "Status: success" in shown
+    assert "Delivered: attempt-1" in shown
+
+
+@pytest.mark.parametrize(
+    ("page", "said"), [("habits.md", "model turns saved"), ("campaigns.md", "attempt-1")]
+)
+def test_a_tutorial(reader, page, said):
+    assert said in follow(reader, blocks_of(ROOT / "docs" / page)[:1])
+
+
+def test_every_flag_in_the_manual_exists(hame):
+    commands = [
+        words.split()
+        for page in PAGES
+        for words in re.findall(
+            r"(?m)(?:^|`)hame ([^`#|\n]*)", page.read_text().replace("\\\n", "")
+        )
+    ]
+    assert len(commands) > 100
+    unknown = []
+    for words in commands:
+        words = words[: [*words, "--"].index("--")]
+        for at, word in enumerate(words):
+            if flag := re.match(r"\[?(--[\w-]+)", word):
+                known = hame("completion", "--", *words[:at], "--").stdout.split()
+                unknown += [] if flag[1] in [*known, "--version"] else [(flag[1], words)]
+    assert unknown == []
