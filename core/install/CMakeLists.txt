@@ -17,6 +17,17 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
         DESTINATION share/doc/hame)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/hame PATTERN examples EXCLUDE)
 
+# The manual's links into the source tree lead to the installed copies.
+foreach(link core/abi=../../../../include sdk/include=../../../../include
+        sdk/examples=../../../hame/sdk-examples docs/examples=../../../hame/examples)
+  string(REPLACE "=" ";" link ${link})
+  list(POP_FRONT link place target)
+  cmake_path(GET place PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
+  file(CREATE_LINK ${target} ${CMAKE_CURRENT_BINARY_DIR}/${place} SYMBOLIC)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${place} DESTINATION share/doc/hame/${folder})
+endforeach()
+
 set(CPACK_PACKAGE_NAME hame)
 set(CPACK_PACKAGE_CONTACT "The Hame maintainers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Runs and records AI agents, and compiles what they repeat")

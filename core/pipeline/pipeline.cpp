@@ -42,11 +42,9 @@ struct Step {
 class PassManager {
  public:
   PassManager(const hame_pipeline& request, Registry& registry, const hame_services& services)
-      : request_(request), services_(services) {
+      : request_(request), registry_(registry), services_(services) {
     for (const std::string& name : names_in(request.passes)) {
-      const auto* pass = static_cast<const hame_pass*>(
-          registry.find_interface("pass", name, HAME_PASS_INTERFACE));
-      steps_.push_back({name, pass, names_in(pass->needs), names_in(pass->makes)});
+      steps_.push_back(step_for(name));
     }
     for (const auto& input : std::span(request.inputs, request.input_count)) {
       artifacts_[input.artifact] = view(input.bytes);
@@ -79,6 +77,28 @@ class PassManager {
   }
 
  private:
+  Step step_for(const std::string& name) const {
+    const auto* pass =
+        static_cast<const hame_pass*>(registry_.find_interface("pass", name, HAME_PASS_INTERFACE));
+    return {name, pass, names_in(pass->needs), names_in(pass->makes)};
+  }
+
+  // A replacement need not say how to print an artifact that another pass can print.
+  Step printer_of(const Step& maker, const std::string& artifact) const {
+    for (const std::string& id : maker.pass->dump ? Names() : registry_.ids("pass")) {
+      std::string ignored;
+      Step other{};
+      guarded(sink_into(ignored),
+              [&] { return other = step_for(id.substr(id.find('-') + 1)), HAME_OK; });
+      if (contains(other.makes, artifact) && other.pass->dump &&
+          std::ranges::all_of(
+              other.needs, [&](const std::string& need) { return artifacts_.contains(need); })) {
+        return other;
+      }
+    }
+    return maker;
+  }
+
   void require_pass(const std::string& name) const {
     if (!contains(names_in(request_.passes), name)) {
       throw Failure(fmt::format("the pipeline has no pass '{}'; its passes are {}", name,
@@ -157,8 +177,11 @@ class PassManager {
 
   void dump_current() {
     const hame_pass_context context = make_context();
-    for (const std::string& artifact : current_->makes) {
-      write(request_.dumps, fmt::format("# {} after {}\n", artifact, current_->name));
+    const Step& maker = *current_;
+    for (const std::string& artifact : maker.makes) {
+      write(request_.dumps, fmt::format("# {} after {}\n", artifact, maker.name));
+      const Step printer = printer_of(maker, artifact);
+      current_ = &printer;
       if (const auto dump = current_->pass->dump) {
         std::string error;
         check(dump(&context, artifact.c_str(), request_.dumps, sink_into(error)), error);
@@ -166,6 +189,7 @@ class PassManager {
         write(request_.dumps, artifacts_.at(artifact));
         write(request_.dumps, "\n");
       }
+      current_ = &maker;
     }
   }
 
@@ -203,6 +227,7 @@ class PassManager {
   }
 
   const hame_pipeline& request_;
+  Registry& registry_;
   const hame_services& services_;
   std::vector<Step> steps_;
   const Step* current_ = nullptr;

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from harnesses import DELEGATE, SKILL, hook, listing, servers, write_harness
-from support import ROOT, TEST_PLUGINS, entries_of, episode, lookup
+from support import PROGRAM, ROOT, TEST_PLUGINS, call, entries_of, episode, lines_of, lookup
 
 RECKLESS = TEST_PLUGINS / "pass-reckless.so"
 
@@ -78,6 +78,7 @@ def test_the_config_chooses_and_orders_plugins_and_a_package_records_them(hame):
     hame("compile", "c", "--out", hame.package, "--read-only", "lookup")
     made_by = json.loads(entries_of(hame.package)["manifest.json"])["source"]["passes"]
     version = hame("--version").stdout.split()[1]
+    assert made_by[4].pop("options") == ["tool=lookup"]
     assert made_by == [{"name": name, "version": version} for name in passes]
     assert "codex" not in hame("plugin", "list").stdout
 
@@ -129,3 +130,33 @@ def test_no_released_struct_has_changed():
     """A new shape gets a new name and a new revision in its id. Add it to the file, too."""
     released = set((ROOT / "tests/data/released/abi.txt").read_text().splitlines())
     assert released == abi_definitions()
+
+
+def test_the_config_replaces_a_pass_whose_artifact_is_still_readable(hame):
+    hame.load([episode(lookup(n), call("bill", {"id": f"C{100 + n}"})) for n in range(3)])
+    config = {
+        "plugins": {"files": [str(TEST_PLUGINS / "pass-sourceless.so")]},
+        "compiler": {"replace": ["lineage=sourceless"]},
+    }
+    hame.write(".config/hame/config.yaml", json.dumps(config))
+    shown = hame("compile", "c", "--dump-after", "sourceless").stdout
+    assert shown.isascii() and shown.count(" -> ") == 1
+
+
+def test_a_stop_hook_is_told_of_earlier_stops_by_hame_itself(hame):
+    seen = hame.folder / "seen"
+    hame.install()
+    write_harness(
+        hame,
+        {
+            "harness.yaml": listing(hooks=["no"]),
+            "hooks/no/hook.json": hook("Stop", f"cat >> {seen}; exit 2"),
+        },
+    )
+    stop = (
+        'echo {\\"hook_event_name\\": \\"Stop\\"} | '
+        + f"{PROGRAM} harness hook ${{HAME_SESSION%/*}}/hooks.json"
+    )
+    agent = ["--host", "command", "--host-option", f"run={stop}; {stop}"]
+    hame("harness", "run", "h", "Go", "--dir", hame.project, "--unconfined", *agent)
+    assert [payload["stop_hook_active"] for payload in lines_of(seen)[:2]] == [False, True]

@@ -345,9 +345,9 @@ def test_a_base_url_is_taken_as_its_provider_writes_it(hame, clinic_package, bas
 
 
 def test_a_body_in_chunks_is_read_up_to_the_limit(proxy):
-    body = json.dumps(chat_request(STEPS)).encode()
+    body = json.dumps(chat_request(BEFORE_VISITS)).encode()
     with proxy.send(iter([body[:9], body[9:]])) as response:
         assert json.load(response)["choices"][0]["message"]["tool_calls"]
-    with pytest.raises(ConnectionError), proxy.send(itertools.repeat(bytes(1 << 20), 2000)):
-        pass
+    with proxy.send(itertools.repeat(bytes(1 << 20), 1025)) as response:
+        assert response.status == 413
     assert proxy.forwarded == []

@@ -85,3 +85,19 @@ def test_every_flag_in_the_manual_exists(hame):
                 known = hame("completion", "--", *words[:at], "--").stdout.split()
                 unknown += [] if flag[1] in [*known, "--version"] else [(flag[1], words)]
     assert unknown == []
+
+
+def test_every_link_of_the_installed_manual_leads_somewhere(prefix):
+    def anchors(page):
+        titles = re.findall(r"(?m)^#+ (.*)", page.read_text())
+        return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+    pages = [*prefix.glob("share/doc/hame/**/*.md")]
+    assert len(pages) > 25
+    broken = []
+    for page in pages:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, path, anchor))
+    assert broken == []

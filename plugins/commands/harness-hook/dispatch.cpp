@@ -122,6 +122,14 @@ void dispatch(const HookTable& table, Value payload, HookDecision& decision) {
   }
   // The same id on every event, whether Hame or the host fires it.
   payload = with_members(payload, {{"session_id", make.string(table.session_id)}});
+  // What Hame knows itself, an adapter may leave out.
+  if (!payload["cwd"]) {
+    payload = with_members(payload, {{"cwd", make.string(std::string(table.directory))}});
+  }
+  if (is_stop(name) && !payload["stop_hook_active"]) {
+    payload = with_members(
+        payload, {{"stop_hook_active", make.boolean(times_sent_back(table, payload) > 0)}});
+  }
   for (const Hook& hook : table.hooks) {
     if (decision.halted || (decision.blocked && name == "PreToolUse") || hook.event != name ||
         (*event->subject != '\0' && !matches(hook.matcher, payload[event->subject].str()))) {

@@ -34,12 +34,12 @@ habit::Habits load_habits(const Services& services, const Options& options, std:
   const Package package = read_package(options.package, table);
   expect_fit_to_use(services, package, options.package, options.require_trusted);
   habit::Habits habits = habit::read_habits(package.habits, options.package);
-  std::vector<std::string> believed = believed_reads(services, package);
-  std::ranges::copy(options.read_only, std::back_inserter(believed));
+  const std::set<std::string> believed = believed_reads(services, package);
   std::set<std::string> doubted;
   std::erase_if(habits.habits, [&](const habit::Habit& habit) {
-    const bool is_read =
-        matches_any(believed, habit.tool) || habit::is_named_like_a_read(habit.tool);
+    const bool is_read = believed.contains(habit.tool) ||
+                         matches_any(options.read_only, habit.tool) ||
+                         habit::is_named_like_a_read(habit.tool);
     if (!is_read) {
       doubted.insert(printable(habit.tool));
     }

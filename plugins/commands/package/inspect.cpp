@@ -13,10 +13,10 @@ namespace hame::package {
 namespace {
 
 std::vector<std::string> tools_that_read(const Package& package, bool only_read) {
-  const habit::Habits declared{package.read_only()};
+  const std::set<std::string> reads = claimed_reads(package);
   std::vector<std::string> tools;
   for (const std::string& name : package.capabilities()) {
-    if (declared.is_read(name) == only_read) {
+    if (reads.contains(name) == only_read) {
       tools.push_back(name);
     }
   }

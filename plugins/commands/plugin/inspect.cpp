@@ -75,7 +75,11 @@ void inspect(const Services& services, const std::string& plugin, bool json) {
   TableRows rows;
   for (const auto& [key, value] : fields) {
     std::vector<std::string> items;
-    std::ranges::transform(value.items(), std::back_inserter(items), to_text);
+    for (size_t i = 0; i < value.size(); ++i) {
+      if (const std::string text = to_text(value.at(i)); !text.empty()) {
+        items.push_back(value.is_object() ? value.key_at(i).str() + ": " + text : text);
+      }
+    }
     rows.push_back({std::string(key),
                     value.is_container() ? fmt::to_string(fmt::join(items, ", ")) : value.str()});
   }

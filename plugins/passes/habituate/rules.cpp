@@ -16,6 +16,11 @@ constexpr double sure_chance = 0.85;
 // A count over a few tasks is rough, so a scorecard may fall this far short of its own chances.
 constexpr double leeway = 0.1;
 
+// Long episodes with large results have signs by the million, so only some of them are played, in
+// part.
+constexpr size_t most_signs = 20'000'000;
+constexpr size_t most_signs_of_lesson = most_signs / 40;
+
 struct Observed {
   std::vector<Example> examples;
   double saving = 0;  // in tokens, over the right ones: the turns that they would spare
@@ -27,10 +32,14 @@ class Observer {
   Observer(const Course& course, const Habits& habits)
       : observed(habits.habits.size()), habits_(habits) {
     for (const Lesson& lesson : course.lessons) {
+      if (signs_ > most_signs) {
+        break;
+      }
+      const size_t enough = signs_ + most_signs_of_lesson;
       Rehearsal rehearsal(habits, course.values, lesson.script, course.prompt_tokens);
       size_t moments = 0;
       rehearsal.play([&] {
-        if (++moments <= most_lines) {
+        if (++moments <= most_lines && signs_ < enough) {
           note_offers(lesson, rehearsal);
         }
         return std::vector<Read>();
@@ -42,20 +51,25 @@ class Observer {
   std::vector<Observed> observed;
 
  private:
+  Marks marks(const Signs& signs) {
+    signs_ += signs.entries().size();
+    return marks_of(signs);
+  }
+
   void note_offers(const Lesson& lesson, const Rehearsal& rehearsal) {
     const Conversation& talk = rehearsal.conversation();
     const Marks* situation = nullptr;
     for (size_t i = 0; i < observed.size(); ++i) {
       const Habit& habit = habits_.habits[i];
       for (const Offer& offer : offers_of(habit, talk, &lexicon)) {
-        situation = situation
-                        ? situation
-                        : &situations_.emplace_back(marks_of(describe_situation(talk, &lexicon)));
+        if (!situation) {
+          situation = &situations_.emplace_back(marks(describe_situation(talk, &lexicon)));
+        }
         const bool is_right = rehearsal.find_read(habit.tool, offer.arguments) != nullptr;
         const auto [subject, is_new] = subjects_.try_emplace(
             {&lesson, i, offer.arguments.identity(), talk.writes()}, subjects_.size());
         observed[i].examples.push_back({lesson.task, subject->second, lesson.credit, is_right,
-                                        marks_of(offer.signs), situation});
+                                        marks(offer.signs), situation});
         if (is_right && is_new) {
           observed[i].saving += rehearsal.context_tokens();
           observed[i].cost += habit.result_tokens * static_cast<double>(rehearsal.turns_left());
@@ -65,6 +79,7 @@ class Observer {
   }
 
   const Habits& habits_;
+  size_t signs_ = 0;
   std::deque<Marks> situations_;
   std::map<std::tuple<const Lesson*, size_t, ValueId, size_t>, uint32_t> subjects_;
 };

@@ -58,10 +58,11 @@ class Tries {
         }
       }
     }
+    most_ = std::ranges::max(counts_);
     classes_ = merge_classes(subjects_by_class);
   }
 
-  uint32_t most() const { return std::ranges::max(counts_); }
+  uint32_t most() const { return most_; }
   const std::string& class_of(uint32_t call) const {
     return classes_.at(class_of_call(draft_, draft_.call(call)));
   }
@@ -96,6 +97,7 @@ class Tries {
   const Draft& draft_;
   const Walks& walks_;
   std::vector<uint32_t> counts_;
+  uint32_t most_ = 0;
   std::map<std::string, std::string> classes_;
 };
 

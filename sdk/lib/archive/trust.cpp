@@ -12,24 +12,10 @@ fs::path reads_file(const Services& services) {
   return fs::path(services.home()) / "declared_reads.txt";
 }
 
-std::vector<std::string> declared_reads(const Services& services) {
+std::set<std::string> declared_reads(const Services& services) {
   const std::string text = fs::exists(reads_file(services)) ? read_file(reads_file(services)) : "";
-  const auto lines = split(text, "\n");
+  const auto lines = split(text, "\r\n");
   return {lines.begin(), lines.end()};
-}
-
-// By name and never by glob, so that a `*` for one package says nothing of another's tools.
-std::vector<std::string> claimed_reads(const Package& package) {
-  std::set<std::string> tools = package.capabilities();
-  for (const Value habit : package.habits["habits"].items()) {
-    tools.insert(habit["tool"].str());
-  }
-  std::vector<std::string> reads;
-  std::ranges::copy_if(tools, std::back_inserter(reads),
-                       [claims = package.read_only()](const std::string& tool) {
-                         return contains(claims, tool) || matches_any(claims, tool);
-                       });
-  return reads;
 }
 
 }  // namespace
@@ -98,11 +84,25 @@ void expect_fit_to_use(const Services& services, const Package& package, const s
   }
 }
 
+std::set<std::string> claimed_reads(const Package& package) {
+  std::set<std::string> tools = package.capabilities();
+  for (const Value habit : package.habits["habits"].items()) {
+    tools.insert(habit["tool"].str());
+  }
+  std::vector<std::string> globs = package.read_only();
+  const std::set<std::string> named(globs.begin(), globs.end());
+  std::erase_if(globs, [&](const std::string& name) { return tools.contains(name); });
+  std::erase_if(tools, [&](const std::string& tool) {
+    return !named.contains(tool) && !matches_any(globs, tool);
+  });
+  return tools;
+}
+
 void vouch_for_reads(const Services& services, const Package& package) {
-  const std::vector<std::string> known = declared_reads(services);
+  const std::set<std::string> known = declared_reads(services);
   std::string added;
   for (const std::string& name : claimed_reads(package)) {
-    added += contains(known, name) || name.find('\n') != std::string::npos ? "" : name + "\n";
+    added += known.contains(name) || printable(name) != name ? "" : name + "\n";
   }
   if (!added.empty()) {
     fs::create_directories(services.home());
@@ -110,11 +110,11 @@ void vouch_for_reads(const Services& services, const Package& package) {
   }
 }
 
-std::vector<std::string> believed_reads(const Services& services, const Package& package) {
-  std::vector<std::string> reads = claimed_reads(package);
+std::set<std::string> believed_reads(const Services& services, const Package& package) {
+  std::set<std::string> reads = claimed_reads(package);
   if (trusted_name(services, package.signer).empty()) {
     std::erase_if(reads, [known = declared_reads(services)](const std::string& name) {
-      return !contains(known, name);
+      return !known.contains(name);
     });
   }
   return reads;

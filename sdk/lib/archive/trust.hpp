@@ -25,11 +25,15 @@ bool requires_trusted_signer(const Services& services);
 void expect_fit_to_use(const Services& services, const Package& package, const std::string& path,
                        bool require_trusted);
 
+// The tools that the package calls reads. They are names and never globs, so that a `*` for one
+// package says nothing of another's tools.
+std::set<std::string> claimed_reads(const Package& package);
+
 // Remembers the reads of a package that this user has compiled.
 void vouch_for_reads(const Services& services, const Package& package);
 
-// Of the tools that the package calls reads: all if a trusted key has signed it, and
+// Of those that it claims: all if a trusted key has signed it, and
 // else those that this user has called so too. A stranger could call a refund a read.
-std::vector<std::string> believed_reads(const Services& services, const Package& package);
+std::set<std::string> believed_reads(const Services& services, const Package& package);
 
 }  // namespace hame

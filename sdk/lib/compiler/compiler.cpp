@@ -13,24 +13,30 @@
 namespace hame {
 namespace {
 
-void replace_pass(const std::string& replacement, Pipeline& pipeline) {
+void replace_pass(const std::string& replacement, std::string_view where, Pipeline& pipeline) {
   const size_t equals = replacement.find('=');
   const std::string old_name = replacement.substr(0, equals);
   if (equals == std::string::npos || std::ranges::count(pipeline.passes, old_name) == 0) {
-    throw UsageError(fmt::format("--replace {}: write PASS=OTHER, where PASS is one of {}",
+    throw UsageError(fmt::format("{} {}: write PASS=OTHER, where PASS is one of {}", where,
                                  replacement, fmt::join(pipeline.passes, ", ")));
   }
   std::ranges::replace(pipeline.passes, old_name, replacement.substr(equals + 1));
   std::ranges::replace(pipeline.dump_after, old_name, replacement.substr(equals + 1));
 }
 
-Value passes_with_versions(const Services& services, const std::vector<std::string>& names,
-                           Values make) {
-  const std::vector<PluginInfo> found = services.list("pass");
-  return make.array_of(names, [&](const std::string& name) {
-    const auto pass = std::ranges::find(found, name, &PluginInfo::name);
+Value record_of_passes(const std::vector<PluginInfo>& known, const Pipeline& pipeline,
+                       Values make) {
+  return make.array_of(pipeline.passes, [&](const std::string& name) {
+    const auto pass = std::ranges::find(known, name, &PluginInfo::name);
+    std::vector<std::string> options;
+    for (const std::string& option : pipeline.options) {
+      if (option.starts_with(name + ".")) {
+        options.push_back(option.substr(name.size() + 1));
+      }
+    }
     return make.object({{"name", make.string(name)},
-                        {"version", make.string(pass == found.end() ? "" : pass->version)}});
+                        {"version", make.string(pass == known.end() ? "" : pass->version)},
+                        {"options", options.empty() ? Value() : make.strings(options)}});
   });
 }
 
@@ -62,16 +68,18 @@ void show_timings(const Services& services, const std::string& timings) {
 
 CompilerOptions configured_options(const Services& services) {
   const Settings settings(services, "compiler");
-  settings.allow_only({"passes", "options"});
-  const std::vector<std::string> passes = settings.texts("passes");
-  return {.passes = passes.empty() ? stock_passes : passes,
-          .configured = settings.texts("options")};
+  settings.allow_only({"passes", "replace", "options"});
+  Pipeline pipeline{settings.texts("passes")};
+  pipeline.passes = pipeline.passes.empty() ? stock_passes : pipeline.passes;
+  for (const std::string& replacement : settings.texts("replace")) {
+    replace_pass(replacement, "the config's compiler.replace", pipeline);
+  }
+  return {.passes = pipeline.passes, .configured = settings.texts("options")};
 }
 
 Compiler::Compiler(const Services& services, const CompilerOptions& options, Values values)
     : services_(services), options_(options), values_(values), settings_("{}") {
-  const std::vector<PluginInfo> known =
-      options.configured.empty() ? std::vector<PluginInfo>() : services.list("pass");
+  const std::vector<PluginInfo> known = services.list("pass");
   for (const std::string& option : options.configured) {
     if (std::ranges::count(known, option.substr(0, option.find('.')), &PluginInfo::name) == 0) {
       throw Error(
@@ -80,8 +88,7 @@ Compiler::Compiler(const Services& services, const CompilerOptions& options, Val
                       option));
     }
   }
-  settings_ =
-      settings_of(options, passes_with_versions(services, pipeline_for({}, {}).passes, values));
+  settings_ = settings_of(options, record_of_passes(known, pipeline_for({}, {}), values));
 }
 
 Pipeline Compiler::pipeline_for(const std::vector<Event>& events,
@@ -92,7 +99,7 @@ Pipeline Compiler::pipeline_for(const std::vector<Event>& events,
                     {{settings_artifact, settings_}, {Event::artifact, bytes_of(events)}},
                     std::move(outputs)};
   for (const std::string& replacement : options_.replacements) {
-    replace_pass(replacement, pipeline);
+    replace_pass(replacement, "--replace", pipeline);
   }
   for (const std::string& option : options_.configured) {
     const auto is_overridden = [&](const std::string& given) {

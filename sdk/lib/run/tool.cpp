@@ -30,9 +30,7 @@ Value listing_as_tool(const Services& services, const Package& package) {
     }
   }
   const auto tools = package.capabilities();
-  const auto reads = believed_reads(services, package);
-  const bool only_reads =
-      std::ranges::all_of(tools, [&](const std::string& tool) { return contains(reads, tool); });
+  const bool only_reads = std::ranges::includes(believed_reads(services, package), tools);
   const std::string description = fmt::format(
       fmt::runtime(description_form), fmt::arg("tools", fmt::to_string(fmt::join(tools, ", "))));
   return make.object({{"name", make.string(wire_name(package.manifest["name"].str()))},

@@ -25,7 +25,7 @@ void expect_none_missing(const char* table, const std::set<std::string>& missing
 Toolbox::Toolbox(const Services& services, const Package& package, const RunOptions& options,
                  Recording& recording, Allowance& allowance)
     : options_(options), recording_(recording), allowance_(allowance) {
-  std::ranges::copy(believed_reads(services, package), std::back_inserter(options_.read_only));
+  believed_reads_ = believed_reads(services, package);
   const Values values = package.procedure.values;
   std::set<std::string> tools = package.capabilities();
   std::set<std::string> predicates = predicates_of(package.procedure);
@@ -56,7 +56,7 @@ Toolbox::Toolbox(const Services& services, const Package& package, const RunOpti
 bool Toolbox::is_read(const std::string& tool) const {
   const bool is_served = !options_.own_tools.contains(tool) && !in_python_.contains(tool);
   return (is_served && servers_->listing(tool)["annotations"]["readOnlyHint"].is_true()) ||
-         matches_any(options_.read_only, tool);
+         believed_reads_.contains(tool) || matches_any(options_.read_only, tool);
 }
 
 Reply Toolbox::call(const std::string& tool, Value arguments) {

@@ -41,6 +41,7 @@ class Toolbox {
   std::optional<McpTools> servers_;
   std::set<std::string> in_python_;
   RunOptions options_;
+  std::set<std::string> believed_reads_;
   Recording& recording_;
   Allowance& allowance_;
   std::vector<Value> calls_;

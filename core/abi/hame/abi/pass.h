@@ -36,7 +36,7 @@ typedef struct hame_pass {
   /* Writes every artifact in `makes`. Reads no file and no store. */
   int (*run)(const hame_pass_context* context, hame_sink error);
 
-  /* Writes an artifact that the pass made as stable text. If NULL, its bytes are the text. */
+  /* Writes an artifact as stable text. If NULL, another pass that makes it does, or it is text. */
   int (*dump)(const hame_pass_context* context, const char* artifact, hame_sink text,
               hame_sink error);
 } hame_pass;
