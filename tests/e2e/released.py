@@ -14,7 +14,6 @@ from learning import CHORES, learn, lesson, traced
 FOLDER = support.ROOT / "tests/data/released"
 VIEWS = [
     "capture list",
-    "capture export c",
     "package inspect p.jdsl",
     "package verify p.jdsl",
     "trace campaign",
@@ -23,7 +22,7 @@ VIEWS = [
 
 
 def views(hame):
-    shown = {words: hame.json(*words.split()) for words in VIEWS}
+    shown = {words: hame.json(*words.split()) for words in VIEWS} | {"episodes": hame.export()}
     return json.loads(json.dumps(shown).replace(str(hame.folder), "~"))
 
 

@@ -1,10 +1,12 @@
 """Runs each fuzzer from generated seeds. Exits 1 on a finding, whose input stays in the build."""
 
 import argparse
+import io
 import json
 import os
 import subprocess
 import sys
+import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -37,9 +39,12 @@ def expressions() -> Iterator[bytes]:
 
 
 def packages() -> Iterator[bytes]:
-    for path in RELEASED.rglob("*.jdsl"):
-        yield path.read_bytes()
-        with zipfile.ZipFile(path) as archive:
+    for path in RELEASED.glob("*.tar.xz"):
+        with tarfile.open(path) as release:
+            file = release.extractfile("p.jdsl")
+            packed = file.read() if file else b""
+        yield packed
+        with zipfile.ZipFile(io.BytesIO(packed)) as archive:
             names = ["manifest.json", "behavior.json", "habits.json"]
             names += [name for name in archive.namelist() if name.startswith("signatures/")]
             entries = {name: json.loads(archive.read(name)) for name in names}
