@@ -4,7 +4,9 @@ import re
 import shutil
 
 import pytest
+from campaigns import ACCEPT, VALID
 from support import ROOT
+from test_scored_contest import IN_TURN
 
 EXAMPLES = ROOT / "docs/examples"
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -17,7 +19,19 @@ case "$1 $2" in
   "capture start") {hame} "$@" && {hame} capture import runs.jsonl --capture work ;;
   "harness run") {hame} "$@" --host-option run=cat ;;
   "build "*) {hame} "${{@/claude-code/command}}" --budget-experiments 1 ;;
+  "contest init") {hame} "$@" && sed -i 's/"$@"/& --budget-experiments 1/' task/build.sh ;;
   *) {hame} "$@" ;;
+esac
+"""
+
+
+AGENT = f"""\
+[ -e kapso_datasets/statement.md ] || exec python3 {EXAMPLES}/tours/search.py
+case $HAME_MODULE in
+  implementation) cp SOLUTION main.py ;;
+  verification) {VALID} ;;
+  feedback) {ACCEPT} ;;
+  *) echo Noted. | tee $HAME_OUTPUT ;;
 esac
 """
 
@@ -37,7 +51,8 @@ def reader(user, prefix):
         user.write(name, (EXAMPLES / "support.jsonl").read_text())
     shutil.copy(EXAMPLES / "tools.py", user.folder)
     user.write("server.py", "")
-    agent = f"python3 {EXAMPLES}/tours/search.py"
+    solution = user.write("main.py", IN_TURN)
+    agent = "sh " + str(user.write("agent.sh", AGENT.replace("SOLUTION", str(solution))))
     user.write(
         ".config/hame/config.yaml", f"hosts:\n  default: command\n  command:\n    run: {agent}"
     )
@@ -58,7 +73,7 @@ def test_the_readme(reader):
         reader("deploy", "tours", "--stop", code=None)
     assert len(blocks) >= 6
     assert "Status: success" in shown
-    assert "Delivered: attempt-1" in shown
+    assert shown.count("Delivered: attempt-1") == 2
 
 
 @pytest.mark.parametrize(
@@ -68,7 +83,7 @@ def test_a_tutorial(reader, page, said):
     assert said in follow(reader, blocks_of(ROOT / "docs" / page)[:1])
 
 
-def test_every_flag_in_the_manual_exists(hame):
+def test_every_flag_in_the_manual_exists(user):
     commands = [
         words.split()
         for page in PAGES
@@ -82,7 +97,7 @@ def test_every_flag_in_the_manual_exists(hame):
         words = words[: [*words, "--"].index("--")]
         for at, word in enumerate(words):
             if flag := re.match(r"\[?(--[\w-]+)", word):
-                known = hame("completion", "--", *words[:at], "--").stdout.split()
+                known = user("completion", "--", *words[:at], "--").stdout.split()
                 unknown += [] if flag[1] in [*known, "--version"] else [(flag[1], words)]
     assert unknown == []
 
