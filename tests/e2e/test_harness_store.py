@@ -73,6 +73,7 @@ def remote(hame):
         ("git+ssh://git@example.com{folder}@v1#trading", "1.0.0"),
         ("git@example.com:acme/harnesses@v1#trading", "1.0.0"),
         ("git@example.com:acme/harnesses#trading", "2.0.0"),
+        ("httpd@example.com:acme/harnesses#trading", "2.0.0"),
     ],
 )
 def test_a_git_reference_is_fetched_once(hame, remote, reference, version):

@@ -40,8 +40,8 @@ Entries with_digests(Value json) {
     digests.emplace_back(name.text(),
                          make.string(digest_of(entries[name.str()] = to_json(content))));
   }
-  entries[manifest_entry] =
-      to_json(with_members(json[manifest_entry], {{"files", make.object(digests)}}));
+  entries[manifest_entry] = to_json(
+      with_members(make.parse(to_json(json[manifest_entry])), {{"files", make.object(digests)}}));
   return entries;
 }
 

@@ -53,7 +53,12 @@ def packages() -> Iterator[bytes]:
 
 
 def logs() -> Iterator[bytes]:
-    line = (EXAMPLES / "support.jsonl").read_text().splitlines()[0]
+    steps = [
+        {"role": "user", "text": "I am ada@example.com, password=hunter22"},
+        {"tool": "find", "args": {"email": "ada@example.com"}, "result": {"ids": [1, 2.5]}},
+        {"role": "assistant", "text": "Found."},
+    ]
+    line = json.dumps({"episode_id": "e1", "steps": steps, "outcome": {"reward": 1}})
     yield f"jsonl\n{line}".encode()
     yield b"jsonl\n" + (ROOT / "tests/data/store-1/log.jsonl").read_bytes()
     for name, writer in (formats.LOGS | formats.TRANSCRIPTS).items():
@@ -87,7 +92,11 @@ def survives(build: Path, name: str, seconds: int) -> bool:
     done = subprocess.run(
         [build / f"tests/fuzz-{name}", "corpus", f"-max_total_time={seconds}", "-timeout=10"],
         cwd=folder,
-        env={"HOME": str(folder), "PATH": os.environ["PATH"]},
+        env={
+            "HOME": str(folder),
+            "PATH": os.environ["PATH"],
+            "UBSAN_OPTIONS": "print_stacktrace=1",
+        },
         stderr=subprocess.PIPE,
         text=True,
         errors="replace",

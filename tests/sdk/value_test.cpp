@@ -118,5 +118,14 @@ TEST_CASE("values stay where they are while the table grows") {
   CHECK(table.number(7).id() == id);
 }
 
+TEST_CASE("looking past a value's end gives a missing value") {
+  const ValueTable make;
+  for (const char* json : {"{}", "[]", R"({"a": 1})", "[1]", "1", R"("text")"}) {
+    const Value value = make.parse(json);
+    CHECK_FALSE(value.at(value.size()));
+    CHECK_FALSE(value.key_at(value.size()));
+  }
+}
+
 }  // namespace
 }  // namespace hame

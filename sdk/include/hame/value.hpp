@@ -65,7 +65,9 @@ class Value {
   Value at(size_t index) const {
     return index < size() ? with(ids()[is_object() ? 2 * index + 1 : index]) : Value();
   }
-  Value key_at(size_t index) const { return is_object() ? with(ids()[2 * index]) : Value(); }
+  Value key_at(size_t index) const {
+    return is_object() && index < size() ? with(ids()[2 * index]) : Value();
+  }
 
   Value operator[](std::string_view key) const {
     return member_where([&](ValueId name) { return with(name).text() == key; });

@@ -36,7 +36,8 @@ size_t path_start(std::string_view address) {
 std::string GitReference::text() const {
   std::string address = url;
   const size_t scheme = url.find("://");
-  if (const size_t at = url.rfind('@', path_start(url)); url.starts_with("http") && at != npos) {
+  if (const size_t at = url.rfind('@', path_start(url));
+      url.starts_with("http") && scheme != npos && at != npos) {
     address.erase(scheme + 3, at - scheme - 2);
   }
   return fmt::format("{}{}{}{}{}{}", scheme == npos ? "" : "git+", address,
