@@ -44,7 +44,7 @@ def test_its_package_makes_a_read(hame, released):
 
 
 def test_its_campaign_resumes_and_its_bank_learns(hame, campaign, released):
-    campaign.resume(*campaign.host, "--budget-experiments", 4)
+    campaign.resume(*campaign.host, "--accept-plugins", "--budget-experiments", 4)
     assert campaign.delivered() == ("attempt-4", 14)
     before = set(cards(hame))
     learn(campaign, [lesson(title="Add another")])

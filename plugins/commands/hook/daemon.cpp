@@ -56,7 +56,7 @@ int start_connecting(const std::string& authority) {
   const size_t colon = authority.rfind(':');
   const std::string host = authority.substr(0, colon);
   const uint16_t port =
-      htons(static_cast<uint16_t>(std::strtol(authority.c_str() + colon + 1, nullptr, 10)));
+      htons(static_cast<uint16_t>(std::strtol(authority.c_str() + (colon + 1), nullptr, 10)));
   const sockaddr_in four{AF_INET, port, {htonl(INADDR_LOOPBACK)}};
   const sockaddr_in6 six{AF_INET6, port, 0, in6addr_loopback};
   const bool is_six = host == "[::1]";

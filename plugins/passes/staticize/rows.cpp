@@ -94,7 +94,8 @@ std::optional<Condition> filter_for(Draft& draft, const Targets& targets, const 
   Walks passed_over;
   for (size_t i = 0; i < targets.walks.size() && rows.size() < most_rows; ++i) {
     for (size_t r = 0; r < table.rows[i].size(); ++r) {
-      Walk& row = rows.emplace_back(targets.walks[i]->round(0, 0));
+      Walk& row =
+          rows.emplace_back(targets.walks[i]->round(targets.walks[i]->at, targets.walks[i]->at));
       row.board.set(slot, table.rows[i].at(r));
       if (is_target(follow(table.rows[i].at(r), table.field, row.board), targets.values[i],
                     take == Take::all)) {
