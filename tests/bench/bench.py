@@ -37,11 +37,12 @@ class Bench:
         self.missed = False
 
     def run(self, home: str, *words: str) -> Cost:
-        environment = {"HOME": home, "HAME_HOME": f"{home}/state", "PATH": os.environ["PATH"]}
+        # A child starts with its parent's peak of memory, so that is reset.
+        Path("/proc/self/clear_refs").write_text("5")
         start = time.perf_counter()
         with subprocess.Popen(
             [self.hame, *words],
-            env=environment,
+            env=environment_in(home),
             cwd=home,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -183,10 +184,31 @@ class Bench:
                 "  the fastest, over the slowest", max(rates) / max(min(rates), 1e-9), "x", 3
             )
         server = [sys.executable, str(sessions.DATA / "probe/servers/echo.py"), "-"]
-        added = live.mcp_call_seconds(
-            [self.hame, "capture", "mcp", "--", *server], alone
-        ) - live.mcp_call_seconds(server, alone)
-        self.report("the MCP proxy adds to a call", 1000 * added, "ms", 0.5)
+        echo = {"name": "echo", "arguments": {"text": "word " * 50}}
+        proxied, direct = (
+            live.mcp_call_seconds(command, alone, echo, b"MARK-ECHO", 2000)
+            for command in ([self.hame, "capture", "mcp", "--", *server], server)
+        )
+        self.report("the MCP proxy adds to a call", 1000 * (proxied - direct), "ms", 0.5)
+        self.report(
+            "a call of a Python function", 1000 * live.gateway_seconds(self.hame, alone), "ms"
+        )
+
+    def mcp_servers(self) -> None:
+        print("Hame's MCP servers, on the sample log (median of 30 calls)")
+        with tempfile.TemporaryDirectory(dir=self.folder) as home:
+            self.run(home, "capture", "import", f"{sweep.EXAMPLES}/support.jsonl", "-c", "c")
+            self.run(home, "compile", "c", "-o", "p.jdsl", "--read-only", READ_ONLY)
+            serve = ["package", "serve", f"{home}/p.jdsl", "-t", f"{sweep.EXAMPLES}/tools.py"]
+            for words, tool, arguments, said in [
+                (serve, "behavior", {"email": "noor@example.com"}, b"success"),
+                (["harness", "mcp"], "jdsl_capture_summary", {"capture_id": "c"}, b"episodes"),
+            ]:
+                call = {"name": tool, "arguments": arguments}
+                seconds = live.mcp_call_seconds(
+                    [self.hame, *words], environment_in(home), call, said, 30
+                )
+                self.report(" ".join(words[:2]), 1000 * seconds, "ms")
 
     def proxy(self) -> None:
         print("The proxy, with a 100 KB conversation")
@@ -239,6 +261,12 @@ class Bench:
             self.report("hame " + " ".join(words), self.median_ms(*words, times=100), "ms", goal)
 
 
+def environment_in(home: str) -> dict[str, str]:
+    # This Python comes first, and not a slow shim for it.
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    return {"HOME": home, "HAME_HOME": f"{home}/state", "PATH": path}
+
+
 def total_seconds(costs: list[Cost]) -> float:
     return sum(cost.seconds for cost in costs)
 
@@ -268,6 +296,7 @@ def main() -> int:
             bench.harnesses()
         if "live" in options.only:
             bench.live_capture()
+            bench.mcp_servers()
         if "import" in options.only:
             bench.importers(count // 2)
         if "compile" in options.only:

@@ -6,9 +6,11 @@ import selectors
 import socket
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 Environment = dict[str, str]
 
@@ -100,14 +102,15 @@ def post_events(
     return [count / seconds for count in counts]
 
 
-def mcp_call_seconds(command: list[str], environment: Environment) -> float:
+def mcp_call_seconds(
+    command: list[str], environment: Environment, call: object, said: bytes, count: int
+) -> float:
     times = []
     with subprocess.Popen(
         command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as process:
         assert process.stdin and process.stdout
-        for number in range(2000):
-            call = {"name": "echo", "arguments": {"text": f"{number} " * 50}}
+        for number in range(count):
             line = (
                 json.dumps(
                     {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": call}
@@ -117,6 +120,27 @@ def mcp_call_seconds(command: list[str], environment: Environment) -> float:
             start = time.perf_counter()
             process.stdin.write(line.encode())
             process.stdin.flush()
-            assert b"MARK-ECHO" in process.stdout.readline()
+            assert said in process.stdout.readline()
             times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+GATEWAY = """
+import statistics, time, hame
+store = hame.HarnessStore()
+gateway = hame.ToolGateway(store.sink(hame.CaptureCoordinator(store).start()))
+find = gateway.wrap(lambda email: {"id": "C1"})
+times = []
+with gateway.episode("e"):
+    for number in range(5000):
+        start = time.perf_counter()
+        find(f"u{number}@example.com")
+        times.append(time.perf_counter() - start)
+print(statistics.median(times))
+"""
+
+
+def gateway_seconds(hame: str, environment: Environment) -> float:
+    client = {"HAME_PROGRAM": hame, "PYTHONPATH": str(Path(__file__).parents[2] / "sdk/python")}
+    command = [sys.executable, "-Bc", GATEWAY]
+    return float(subprocess.check_output(command, env=environment | client))

@@ -26,7 +26,7 @@ def many_tools(rng: random.Random, number: int) -> list[logs.Json]:
 
 
 def long_lists(rng: random.Random, number: int) -> list[logs.Json]:
-    rows = [{"id": f"R{number}-{i}", "size": rng.random()} for i in range(400)]
+    rows: list[logs.Json] = [{"id": f"R{number}-{i}", "size": rng.random()} for i in range(400)]
     largest = max(rows, key=lambda row: row["size"])
     return [
         {"tool": "list_rows", "args": {"owner": f"U{number}"}, "result": json.dumps(rows)},

@@ -42,7 +42,7 @@ Gateway::Gateway(const Services& services, habit::Habits habits, const std::stri
 }
 
 void Gateway::harmlessly(const std::function<void()>& work) {
-  if (std::string fault; abi::guarded(abi::sink_into(fault), work) != HAME_OK) {
+  if (std::string fault; abi::guarded(abi::sink_into(fault), std::cref(work)) != HAME_OK) {
     tally_.count_reason("it met a fault of its own");
     std::call_once(complained_, [&] { services_.log("warning: " + printable(fault)); });
   }

@@ -19,7 +19,8 @@ class Room {
     if (++count_ > most_elements) {
       throw SyntaxError(line, "it has over 100,000 values");
     }
-    if ((size_ += element_size + text_size) > largest_) {
+    size_ += element_size + text_size;
+    if (size_ > largest_) {
       throw SyntaxError(line, "its aliases expand it over 32 times");
     }
   }

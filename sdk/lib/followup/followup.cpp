@@ -147,7 +147,14 @@ StageStep Followup::run(StageContext context, const Place& place,
     if (!step.prompt.empty()) {
       context.answers.push_back(hold_session(name, place, step.prompt));
       context.objection.clear();
-    } else if (!context.objection.empty() || (context.objection = check(step)).empty()) {
+      continue;
+    }
+    // It has heard the objection, and gives its result all the same.
+    if (!context.objection.empty()) {
+      return step;
+    }
+    context.objection = check(step);
+    if (context.objection.empty()) {
       return step;
     }
   }

@@ -33,7 +33,7 @@ Files files_of(const Repository& repository, const std::string& commit,
     const git_index_entry* entry = git_index_get_byindex(index.get(), i);
     if (S_ISREG(entry->mode) && is_wanted(entry->path)) {
       size_t size = 0;
-      git_object_t type{};
+      git_object_t type = GIT_OBJECT_INVALID;
       check(git_odb_read_header(&size, &type, objects.get(), &entry->id));
       if (size > room) {
         throw Error(

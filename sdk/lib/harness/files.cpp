@@ -47,7 +47,8 @@ FileDigests list_files(const fs::path& root, Findings& findings) {
       check_link(file, path);
       files[name] = "link:" + sha256(fs::read_symlink(path).native());
     } else if (entry->is_regular_file()) {
-      if ((bytes += entry->file_size()) > most_bytes) {
+      bytes += entry->file_size();
+      if (bytes > most_bytes) {
         file.fail(1, "with it the harness is over 1 GiB; keep data and models elsewhere");
         break;
       }
