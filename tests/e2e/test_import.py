@@ -248,3 +248,18 @@ def test_the_store_can_share_a_folder_with_jdsl(hame):
     hame.load([RECORD], capture="../escape")
     assert sorted(os.listdir(hame.folder / "jdsl")) == ["hame-store", "harness.db"]
     assert (hame.folder / "jdsl/hame-store").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("edited", [[], [700], [40, 1500], [1100, 1101, 1599]])
+def test_a_long_spool_is_read_in_order_and_its_first_edit_is_named(hame, edited):
+    records = [episode(call("look", {"n": n}, f"{n} " * 2000)) for n in range(320)]
+    hame.load(records)
+    spool = hame.home / "hame-store/spools/1.jsonl"
+    lines = spool.read_text().splitlines(keepends=True)
+    for number in edited:
+        lines[number - 1] = lines[number - 1].replace('"episode-', '"Episode-')
+    spool.write_text("".join(lines))
+    if edited:
+        assert f"1.jsonl:{edited[0]}: " in hame.refusal("capture", "verify", "c")
+    else:
+        assert [each["steps"] for each in hame.export()] == [each["steps"] for each in records]
