@@ -48,20 +48,22 @@ int compile(const Services& services, const Request& request) {
   Value report = table.parse(made[report_artifact]);
   const bool has_failed = report["verification"]["status"].text() == "failed";
   const bool is_written = !out.empty() && !has_failed;
+  const bool has_habits = contains(options.passes, "enclose") && !archive.empty();
   if (is_written) {
     replace_file(out, archive, 0666);
-    vouch_for_reads(services, unpack_package(archive, table));
   }
-  const bool has_habits = contains(options.passes, "enclose") && !archive.empty();
+  const auto package =
+      is_written || has_habits ? std::optional(unpack_package(archive, table)) : std::nullopt;
+  if (is_written) {
+    vouch_for_reads(services, *package);
+  }
   // The evidence for each step is in the package instead.
   report = with_members(
-      report,
-      {{"steps", Value()},
-       {"candidates", table.number(table.parse(made[evidence_artifact]).size())},
-       {"habits",
-        table.number(has_habits ? unpack_package(archive, table).habits["habits"].size() : 0)},
-       {"cross_validation", estimating ? table.try_parse(estimating->result()) : Value()},
-       {"package", is_written ? table.string(out) : table.null()}});
+      report, {{"steps", Value()},
+               {"candidates", table.number(table.parse(made[evidence_artifact]).size())},
+               {"habits", table.number(has_habits ? package->habits["habits"].size() : 0)},
+               {"cross_validation", estimating ? table.try_parse(estimating->result()) : Value()},
+               {"package", is_written ? table.string(out) : table.null()}});
   services.stop_if_cancelled();
   if (options.json) {
     print_json(report);

@@ -39,7 +39,7 @@ Help help_of(const Words& verb, const Words& commands) {
   if (verb.empty()) {
     return help;
   }
-  Program program{{fs::read_symlink("/proc/self/exe")}};
+  Program program{{own_program()}};
   program.command.insert(program.command.end(), verb.begin(), verb.end());
   program.command.emplace_back("--help");
   const std::string text = run_program(program, "", 2).out;

@@ -56,9 +56,8 @@ bool is_sound(const Entries& entries, Values values) {
 }
 
 // With new digests. If the procedure was edited, what was said of the old one goes.
-Value renewed(Value manifest, const Entries& entries) {
+Value renewed(Value manifest, const Entries& entries, bool is_edited) {
   const Values make = manifest.values();
-  const bool is_edited = has_new_steps(manifest, entries);
   std::vector<Values::Field> digests;
   std::set<std::string> tools;
   for (const auto& [name, bytes] : entries) {
@@ -118,10 +117,11 @@ fs::path pack(const Services& services, const std::string& folder, const std::st
     }
   }
   try {
-    if (has_new_steps(before, entries)) {
+    const bool is_edited = has_new_steps(before, entries);
+    if (is_edited) {
       entries.erase("provenance.json");
     }
-    if (const Value manifest = renewed(before, entries); !(manifest == before)) {
+    if (const Value manifest = renewed(before, entries, is_edited); !(manifest == before)) {
       entries[manifest_entry] = to_pretty_json(manifest);
     }
     habit::read_habits(read_package(without_signature(entries), table).habits, "habits.json");

@@ -81,7 +81,7 @@ std::string random_bytes(size_t count) {
 }
 
 std::string random_hex(size_t bytes) {
-  return hex({reinterpret_cast<const unsigned char*>(random_bytes(bytes).data()), bytes});
+  return to_hex(random_bytes(bytes));
 }
 
 std::string to_hex(std::string_view bytes) {

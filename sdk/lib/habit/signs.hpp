@@ -13,7 +13,7 @@ namespace hame::habit {
 
 using Parts = std::initializer_list<std::string_view>;
 
-// FNV-1a, so that the parts of a name hash as their whole does.
+// The parts of a name hash as their whole does.
 uint64_t hash_of(Parts parts);
 
 // Gives each name a small number.
