@@ -14,10 +14,10 @@ inline constexpr hame_import_target checking_target{
     nullptr,
     [](void*, const hame_episode_events* episode) -> int {
       static Cleaner cleaner({}, "key");
-      const EventBatch batch = EventBatch::copy_of(*episode);
-      std::vector<NewEvent> cleaned;
+      EventBatch batch = EventBatch::copy_of(*episode);
+      batch.origin.clear();  // or secrets would pile up from one input to the next
       try {
-        cleaner.clean(batch.name, "", batch.events, cleaned);
+        cleaner.clean(batch);
       } catch (const Error&) {
         // Only a payload that is nested too deeply may be refused.
         for (const NewEvent& event : batch.events) {

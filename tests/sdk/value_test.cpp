@@ -46,6 +46,56 @@ TEST_CASE("what is written is read back as the very same value") {
   }));
 }
 
+TEST_CASE("a byte is escaped wherever it stands in a text of any length") {
+  const ValueTable table;
+  const std::vector<std::pair<std::string, std::string>> spellings{
+      {"\"", "\\\""},      {"\\", "\\\\"}, {"\n", "\\n"}, {"\x1f", "\\u001f"},
+      {{'\0'}, "\\u0000"}, {" ", " "},     {"é", "é"}};
+  for (const auto& [plain, spelled] : spellings) {
+    for (size_t before = 0; before < 20; ++before) {
+      for (size_t after = 0; after < 20; ++after) {
+        const auto among_others = [&](const std::string& text) {
+          return std::string(before, '!') + text + std::string(after, '#');
+        };
+        const std::string json = '"' + among_others(spelled) + '"';
+        REQUIRE(to_json(table.string(among_others(plain))) == json);
+        REQUIRE(table.parse(json).text() == among_others(plain));
+      }
+    }
+  }
+}
+
+TEST_CASE("a copy is the value that its text gives, and nothing else is copied") {
+  CHECK(rc::check([] {
+    const ValueTable from;
+    const ValueTable to;
+    const ValueTable parsed;
+    std::vector<ValueId> ids{0};
+    std::vector<std::string> texts;
+    for (int count = *rc::gen::inRange(1, 40); count > 0; --count) {
+      const Value value = any_value(from, 3);
+      ids.push_back(value.id());
+      parsed.parse(texts.emplace_back(to_json(value)));
+    }
+    to.copy_from(from, ids);
+    RC_ASSERT(ids[0] == 0U);
+    for (size_t i = 0; i < texts.size(); ++i) {
+      RC_ASSERT(to.parse(texts[i]).id() == ids[i + 1]);
+    }
+    RC_ASSERT(to.count() == parsed.count());
+  }));
+}
+
+TEST_CASE("a copy is equal to another spelling that the table has") {
+  const ValueTable from;
+  const ValueTable to;
+  const Value there = to.parse(R"({"a": 1, "b": [2]})");
+  std::array ids{from.parse(R"({"b": [2.0], "a": 1e0})").id()};
+  to.copy_from(from, ids);
+  CHECK(to[ids[0]] == there);
+  CHECK(ids[0] != there.id());
+}
+
 TEST_CASE("text that is cut short is never taken for JSON") {
   CHECK(rc::check([] {
     const ValueTable table;

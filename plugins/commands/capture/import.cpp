@@ -4,11 +4,10 @@
 #include <fmt/format.h>
 
 #include <hame/base/text.hpp>
-#include <hame/store/writer.hpp>
+#include <hame/store/handover.hpp>
 #include <hame/value/json.hpp>
 
 #include "formats.hpp"
-#include "handover.hpp"
 #include "verbs.hpp"
 
 namespace hame::capture {
@@ -18,7 +17,6 @@ class Import {
  public:
   Import(const Services& services, CaptureWriter& writer, const ImportOptions& options)
       : services_(services),
-
         handover_(writer),
         options_(options),
         formats_(services, options.format) {}
@@ -57,10 +55,14 @@ class Import {
 
   // A host's folder also holds its settings and caches.
   void add_folder(const std::string& folder) {
+    constexpr size_t most_files = 250'000;
     std::set<fs::path> files;
     for (const auto& entry : fs::recursive_directory_iterator(folder)) {
       if (entry.is_regular_file()) {
         files.insert(entry);
+      }
+      if (files.size() > most_files) {
+        throw Error(folder + " has over 250,000 files; name the folders in it that hold logs");
       }
     }
     for (const fs::path& file : files) {
@@ -70,6 +72,9 @@ class Import {
 
   void add_file(const std::string& path, const std::string& named, const hame_importer* importer) {
     if (importer) {
+      if (fs::is_regular_file(path) && (bytes_ += fs::file_size(path)) > largest_capture) {
+        throw Error(fmt::format("with {}, the logs are over 64 GiB; import a part of them", path));
+      }
       unread_[importer].push_back(&sources_.emplace_back(Source{path, named, importer}));
     } else {
       pass_over(path);
@@ -182,7 +187,6 @@ class Import {
   }
 
   const Services& services_;
-
   Handover handover_;
   const ImportOptions& options_;
   Formats formats_;
@@ -193,6 +197,7 @@ class Import {
   std::set<std::string> fruitful_;
   std::string failure_;
   uint64_t records_ = 0;
+  uint64_t bytes_ = 0;
 };
 
 }  // namespace

@@ -43,10 +43,7 @@ void print_episode(const Episode& episode, const Findings& findings) {
   constexpr std::array successes{"null", "false", "true"};
   const Corpus& corpus = findings.corpus;
   const auto calls = corpus.calls_of(episode);
-  const auto place = [&](uint32_t call) {
-    return std::ranges::lower_bound(findings.flows, call, {}, &Flow::call);
-  };
-  const std::span<const Flow> flows(place(episode.first_call), place(episode.end_call));
+  const std::span<const Flow> flows = flows_of(episode, findings.flows);
   std::string listed;
   for (const Flow& flow : flows) {
     write_json_string(listed.append(listed.empty() ? R"({"from":)" : R"(,{"from":)"),

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 
+#include <hame/base/file.hpp>
 #include <hame/base/text.hpp>
-#include <hame/base/whole_file.hpp>
 #include <hame/store/control.hpp>
 #include <hame/value/decimal.hpp>
 

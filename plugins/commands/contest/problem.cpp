@@ -8,8 +8,8 @@
 #include <re2/re2.h>
 
 #include <hame/archive/zip.hpp>
+#include <hame/base/file.hpp>
 #include <hame/base/text.hpp>
-#include <hame/base/whole_file.hpp>
 
 #include "typed_json.hpp"
 

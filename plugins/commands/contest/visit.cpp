@@ -6,8 +6,8 @@
 
 #include <hame/base/clock.hpp>
 #include <hame/base/environment.hpp>
+#include <hame/base/file.hpp>
 #include <hame/base/table.hpp>
-#include <hame/base/whole_file.hpp>
 
 #include "kaggle.hpp"
 #include "office.hpp"

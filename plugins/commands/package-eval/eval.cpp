@@ -40,7 +40,8 @@ CompilerOptions other_pipeline(const Request& request) {
   return options;
 }
 
-trial::Trial try_pipelines(const Services& services, const Request& request, Values values) {
+trial::Trial try_pipelines(const Services& services, const Request& request,
+                           const ValueTable& values) {
   std::vector<Compiler> compilers{{services, request.compiler, values}};
   if (!request.against.empty()) {
     compilers.emplace_back(services, other_pipeline(request), values);
@@ -52,7 +53,7 @@ trial::Trial try_pipelines(const Services& services, const Request& request, Val
                                request.trial);
 }
 
-trial::Trial try_packages(const Services& services, Request request, Values values) {
+trial::Trial try_packages(const Services& services, Request request, const ValueTable& values) {
   std::vector<Package> packages;
   for (const std::string& path : {request.package, request.against}) {
     if (!path.empty()) {

@@ -83,12 +83,12 @@ Value renewed(Value manifest, const Entries& entries, bool is_edited) {
 
 fs::path unpack(const std::string& path, const std::string& out) {
   const ValueTable table;
-  read_package(path, table);
+  const Entries entries = read_sound_entries(path, table);
   fs::path folder = out.empty() ? fs::path(path).stem() : fs::path(out);
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
     throw Error(fmt::format("{} is not empty; name a new folder as --out", folder.string()));
   }
-  for (const auto& [name, bytes] : read_entries(path)) {
+  for (const auto& [name, bytes] : entries) {
     write_file(folder / name, bytes);
   }
   return folder;

@@ -1,8 +1,8 @@
 // `hame package keygen`, `sign` and `trust`
 #include <hame/archive/trust.hpp>
+#include <hame/base/file.hpp>
 #include <hame/base/signature.hpp>
 #include <hame/base/table.hpp>
-#include <hame/base/whole_file.hpp>
 #include <hame/value/json.hpp>
 #include <hame/value/table.hpp>
 
@@ -88,8 +88,7 @@ fs::path sign(const Services& services, const std::string& path, const std::stri
   const fs::path file = find_own_key(services, key);
   const std::string pem = read_whole(file, largest_key);
   const ValueTable make;
-  read_package(path, make);
-  Entries entries = read_entries(path);
+  Entries entries = read_sound_entries(path, make);
   const std::string& signature = entries[signature_entry] = to_pretty_json(
       make.object({{"algorithm", make.string("ed25519")},
                    {"key", make.string(key_in(file, pem, true))},

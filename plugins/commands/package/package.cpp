@@ -35,10 +35,11 @@ struct PackageCommand {
         ->type_name("[FILE]")
         ->excludes("--json");
     bool require_trusted = false;
-    add_verb("verify",
-             "Check the digests, the structure, any signature and the verification status",
-             [&] { return verify(services, path, require_trusted, json); })
-        .add_flag("--require-trusted", require_trusted, "Fail unless a trusted key has signed it");
+    add_require_trusted_flag(
+        add_verb("verify",
+                 "Check the digests, the structure, any signature and the verification status",
+                 [&] { return verify(services, path, require_trusted, json); }),
+        require_trusted);
 
     std::string word;
     const auto wrote = [&](const fs::path& file, const char* next) {

@@ -4,8 +4,8 @@
 #include <re2/re2.h>
 #include <toml++/toml.h>
 
+#include <hame/base/file.hpp>
 #include <hame/base/text.hpp>
-#include <hame/base/whole_file.hpp>
 #include <hame/host/staging.hpp>
 
 #include "adapter.hpp"

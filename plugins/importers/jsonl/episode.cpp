@@ -38,10 +38,8 @@ void check_case(Value object, std::initializer_list<std::string_view> keys) {
   }
 }
 
-std::string payload(std::string_view key, Value value) {
-  std::string json = fmt::format("{{\"{}\":", key);
-  write_json(json, value);
-  return json += '}';
+std::string payload(Values make, std::string_view key, Value value) {
+  return to_json(make.object({{key, value ? value : make.null()}}));
 }
 
 // Text, or a list of content blocks.
@@ -77,10 +75,10 @@ void add_call(Value step, Value tool, std::vector<NewEvent>& events) {
                             {"arguments", arguments},
                             {"turn", step["turn"].is_number() ? step["turn"] : Value()}}))});
   if (is_truthy(step["error"])) {
-    events.push_back({event_kind::call_failed, payload("error", step["error"])});
+    events.push_back({event_kind::call_failed, payload(make, "error", step["error"])});
   } else if (!step["unanswered"].is_true()) {
     events.push_back({event_kind::call_completed,
-                      payload("result", step["result"] ? step["result"] : step["output"])});
+                      payload(make, "result", step["result"] ? step["result"] : step["output"])});
   }
 }
 
@@ -101,7 +99,7 @@ bool add_step(Value step, std::vector<NewEvent>& events) {
   } else if (is_speaker) {
     const Value text = text_of(either(step["content"], step["text"]), step.values());
     events.push_back({role == "user" ? event_kind::user_message : event_kind::assistant_message,
-                      payload("text", text)});
+                      payload(step.values(), "text", text)});
   } else {
     return false;
   }
@@ -127,6 +125,7 @@ ParsedEpisode parse_episode(Value record) {
   ParsedEpisode episode{is_given(record["episode_id"]) ? to_text(record["episode_id"]) : ""};
   const Value header = record.values().object(
       {{"task", record["task"]}, {"inputs", record["inputs"]}, {"meta", record["meta"]}});
+  episode.events.reserve(2 * steps.size() + 3);
   episode.events.push_back({event_kind::episode_started, to_json(header)});
   for (size_t i = 0; i < steps.size(); ++i) {
     try {

@@ -19,13 +19,13 @@ Value parse_record(std::string_view line, Values values) {
   if (line.starts_with('[')) {
     throw Error("each line must be a JSON object; `jq -c '.[]'` turns an array into lines");
   }
-  if (line.find("}\r{") != std::string_view::npos) {
-    throw Error("the lines end in a lone CR; save the file with LF or CRLF line ends");
-  }
   Value record;
   try {
     record = values.parse(line);
   } catch (const Error& error) {
+    if (line.find("}\r{") != std::string_view::npos) {
+      throw Error("the lines end in a lone CR; save the file with LF or CRLF line ends");
+    }
     throw Error(
         fmt::format("not JSON: {}; each line must be one whole JSON object", error.what()));
   }

@@ -86,11 +86,12 @@ class Value {
 
   // The array or object that a string holds as JSON text, or else this value.
   Value decoded() const {
-    const std::string_view held = is_string() ? text() : "";
-    const size_t first = held.find_first_not_of(" \t\r\n");
-    const bool may_be_json =
-        first != std::string_view::npos && (held[first] == '{' || held[first] == '[');
-    return may_be_json ? with(table_->decode(table_, id_)) : *this;
+    for (const char c : is_string() ? text() : std::string_view()) {
+      if (c != ' ' && c != '\t' && c != '\r' && c != '\n') {
+        return c == '{' || c == '[' ? with(table_->decode(table_, id_)) : *this;
+      }
+    }
+    return *this;
   }
 
   // For values of one table. Key order does not matter, and 1 equals 1.0.

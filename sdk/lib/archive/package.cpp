@@ -144,9 +144,10 @@ std::string Package::listing() const {
   return hame::listing(procedure, notes);
 }
 
-Package read_package(const fs::path& path, Values values,
-                     std::span<const std::string> input_names) {
-  Entries entries = read_entries(path);
+namespace {
+
+Package read_from(const fs::path& path, Entries entries, Values values,
+                  std::span<const std::string> input_names) {
   try {
     return PackageReader(std::move(entries), values).read(input_names);
   } catch (const Error& error) {
@@ -154,6 +155,19 @@ Package read_package(const fs::path& path, Values values,
                             fs::is_directory(path) ? "after an edit, run `hame package pack`"
                                                    : "get or compile it again"));
   }
+}
+
+}  // namespace
+
+Package read_package(const fs::path& path, Values values,
+                     std::span<const std::string> input_names) {
+  return read_from(path, read_entries(path), values, input_names);
+}
+
+Entries read_sound_entries(const fs::path& path, Values values) {
+  Entries entries = read_entries(path);
+  read_from(path, entries, values, {});
+  return entries;
 }
 
 Package read_package(Entries entries, Values values) {

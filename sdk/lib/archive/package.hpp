@@ -34,6 +34,9 @@ Package read_package(const fs::path& path, Values values,
 
 Package read_package(Entries entries, Values values);
 
+// The files of a package that `read_package` would take.
+Entries read_sound_entries(const fs::path& path, Values values);
+
 // The same from an archive's bytes.
 Package unpack_package(std::string_view archive, Values values);
 

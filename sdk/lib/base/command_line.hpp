@@ -43,6 +43,20 @@ inline void list_further_verbs(CLI::App& app, const Services& services) {
   });
 }
 
+// A flag that may be repeated, and takes one word each time.
+inline CLI::Option* add_list_flag(CLI::App& app, const char* flag, std::vector<std::string>& list,
+                                  const char* form, const char* help) {
+  return app.add_option(flag, list, help)->type_name(form)->allow_extra_args(false);
+}
+
+inline void add_read_only_flag(CLI::App& app, std::vector<std::string>& globs, const char* help) {
+  add_list_flag(app, "--read-only", globs, "GLOB,...", help)->delimiter(',');
+}
+
+inline void add_require_trusted_flag(CLI::App& app, bool& is_required) {
+  app.add_flag("--require-trusted", is_required, "Refuse it unless a trusted key has signed it");
+}
+
 inline void add_json_flag(CLI::App& app, bool& json) {
   app.add_flag("--json", json, "Print one JSON document");
 }

@@ -21,9 +21,9 @@ using Digest = std::array<unsigned char, 32>;
 std::string hex(std::span<const unsigned char> bytes) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string text(2 * bytes.size(), '0');
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    text[2 * i] = digits[bytes[i] >> 4];
-    text[2 * i + 1] = digits[bytes[i] & 15];
+  for (char* next = text.data(); const unsigned char byte : bytes) {
+    *next++ = digits[byte >> 4];
+    *next++ = digits[byte & 15];
   }
   return text;
 }

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <hame/base/file.hpp>
-#include <hame/base/whole_file.hpp>
 #include <hame/error.hpp>
 
 namespace hame {
@@ -121,7 +120,11 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 }
 
 std::string read_file(const fs::path& path, size_t most) {
-  return most == SIZE_MAX ? read_whole(path, largest_input) : File(path).read_on(most);
+  return File(path).read_on(most);
+}
+
+std::string read_file(const fs::path& path) {
+  return read_whole(path, largest_input);
 }
 
 std::string read_whole(const fs::path& path, size_t largest) {

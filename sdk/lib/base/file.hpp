@@ -58,10 +58,15 @@ class File {
   int descriptor_;
 };
 
-// At most `most` bytes from the start of a file.
-std::string read_file(const fs::path& path, size_t most = SIZE_MAX);
+// Throws if it is over `largest`, which is a whole number of KiB. A plain file is then not read.
+std::string read_whole(const fs::path& path, size_t largest);
 
+// These throw at 256 MiB.
+std::string read_file(const fs::path& path);
 std::string read_standard_input();
+
+// At most `most` bytes from the start of a file.
+std::string read_file(const fs::path& path, size_t most);
 
 // At most `most` bytes from the end of a file.
 std::string read_tail(const fs::path& path, size_t most);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bitset>
 #include <functional>
 
 #include <fmt/format.h>
@@ -52,7 +53,11 @@ std::string_view without_bom(std::string_view text) {
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
-  return pieces(text, [&](char c) { return separators.find(c) != std::string_view::npos; });
+  std::bitset<256> is_separator;
+  for (const char c : separators) {
+    is_separator.set(static_cast<unsigned char>(c));
+  }
+  return pieces(text, [&](unsigned char c) { return is_separator[c]; });
 }
 
 std::vector<std::string_view> lines_of(std::string_view text) {

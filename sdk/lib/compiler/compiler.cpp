@@ -77,7 +77,8 @@ CompilerOptions configured_options(const Services& services) {
   return {.passes = pipeline.passes, .configured = settings.texts("options")};
 }
 
-Compiler::Compiler(const Services& services, const CompilerOptions& options, Values values)
+Compiler::Compiler(const Services& services, const CompilerOptions& options,
+                   const ValueTable& values)
     : services_(services), options_(options), values_(values), settings_("{}") {
   const std::vector<PluginInfo> known = services.list("pass");
   for (const std::string& option : options.configured) {
@@ -156,7 +157,7 @@ std::string Compiler::package(const std::vector<Event>& events, const std::strin
 
 Artifacts run_passes(const Services& services, const std::string& capture,
                      const CompilerOptions& options, std::vector<std::string> outputs,
-                     Values values) {
+                     const ValueTable& values) {
   const Compiler compiler(services, options, values);
   compiler.check(outputs);
   return compiler.run(compiler.read_capture(capture), std::move(outputs));

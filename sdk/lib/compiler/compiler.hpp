@@ -3,6 +3,7 @@
 
 #include <hame/artifacts.hpp>
 #include <hame/pipeline.hpp>
+#include <hame/value/table.hpp>
 
 namespace hame {
 
@@ -35,7 +36,7 @@ CompilerOptions configured_options(const Services& services);
 // A pipeline with its settings, which can be run on any events of one value table.
 class Compiler {
  public:
-  Compiler(const Services& services, const CompilerOptions& options, Values values);
+  Compiler(const Services& services, const CompilerOptions& options, const ValueTable& values);
 
   const Services& services() const { return services_; }
   Values values() const { return values_; }
@@ -57,13 +58,13 @@ class Compiler {
 
   Services services_;
   CompilerOptions options_;
-  Values values_;
+  const ValueTable& values_;
   std::string settings_;
 };
 
 // All of that for one stored capture.
 Artifacts run_passes(const Services& services, const std::string& capture,
                      const CompilerOptions& options, std::vector<std::string> outputs,
-                     Values values);
+                     const ValueTable& values);
 
 }  // namespace hame

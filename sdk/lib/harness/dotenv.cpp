@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include <hame/base/file.hpp>
 #include <hame/base/text.hpp>
-#include <hame/base/whole_file.hpp>
 #include <hame/error.hpp>
 #include <hame/harness/needs.hpp>
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <hame/base/file.hpp>
 #include <hame/base/text.hpp>
-#include <hame/base/whole_file.hpp>
 #include <hame/document/element.hpp>
 #include <hame/error.hpp>
 #include <hame/host/staging.hpp>

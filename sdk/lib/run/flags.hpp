@@ -21,12 +21,8 @@ inline void add_run_flags(CLI::App& app, std::string& path, RunOptions& options)
       ->type_name("FILE");
   add_model_flags(app, options.model);
   app.add_flag("--dry-run", options.dry_run, "Make no write, and show those that it would make");
-  app.add_option("--read-only", options.read_only, "More tools that change nothing")
-      ->type_name("GLOB,...")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  app.add_flag("--require-trusted", options.require_trusted,
-               "Refuse it unless a trusted key has signed it");
+  add_read_only_flag(app, options.read_only, "More tools that change nothing");
+  add_require_trusted_flag(app, options.require_trusted);
   RunBudget& budget = options.budget;
   for (const auto& [flag, limit, help] :
        {std::tuple{"--max-calls", &budget.calls, "Of tools, in one run (10000)"},

@@ -12,26 +12,25 @@ namespace hame {
 
 // Secrets are found in every event before any is replaced, since one may be spoken before it is
 // used under a telling name.
-std::string Cleaner::clean(std::string_view name, std::string_view origin,
-                           std::span<const NewEvent> events, std::vector<NewEvent>& cleaned,
-                           Fingerprints* prints) {
+void Cleaner::clean(EventBatch& batch, Fingerprints* prints) {
   scratch_.clear();
-  cleaned.clear();
-  std::string name_json = to_json(scratch_.string(name));
-  for (const NewEvent& event : events) {
-    cleaned.push_back({event.kind, respell(event.payload, event.kind), event.id, event.parent,
-                       event.details.empty() ? "" : respell(event.details, event.kind)});
+  std::string name_json = to_json(scratch_.string(batch.name));
+  for (NewEvent& event : batch.events) {
+    respell(event.payload, event.kind);
+    if (!event.details.empty()) {
+      respell(event.details, event.kind);
+    }
   }
   const auto for_each_json = [&](const auto& visit) {
     visit(name_json, "");
-    for (NewEvent& entry : cleaned) {
+    for (NewEvent& entry : batch.events) {
       visit(entry.payload, entry.kind);
       if (!entry.details.empty()) {
         visit(entry.details, "");
       }
     }
   };
-  auto earlier = secrets_by_origin_.extract(std::string(origin));
+  auto earlier = secrets_by_origin_.extract(batch.origin);
   Secrets secrets = earlier ? std::move(earlier.mapped()) : Secrets();
   const size_t known = secrets.size();
   for_each_json([&](const std::string& json, std::string_view kind) {
@@ -50,16 +49,16 @@ std::string Cleaner::clean(std::string_view name, std::string_view origin,
     });
     if (prints) {
       prints->remember(secrets);
-    } else if (!origin.empty()) {
-      secrets_by_origin_.emplace(origin, std::move(secrets));
+    } else if (!batch.origin.empty()) {
+      secrets_by_origin_.emplace(batch.origin, std::move(secrets));
     }
   }
-  return scratch_.parse(name_json).str();
+  batch.name = scratch_.parse(name_json).text();
 }
 
 // An importer is anybody's code, so its JSON is checked. It is written anew if it has anything
 // that would hide a secret from the redactor, break a line, or not be JSON to other readers.
-std::string Cleaner::respell(std::string_view json, std::string_view kind) {
+void Cleaner::respell(std::string& json, std::string_view kind) {
   constexpr size_t envelope_depth = 1;
   if (!trim(json).starts_with('{') || !scratch_.is_json(json, envelope_depth) || kind.empty()) {
     throw Error(
@@ -72,7 +71,9 @@ std::string Cleaner::respell(std::string_view json, std::string_view kind) {
   const bool is_odd = std::ranges::any_of(oddities, [&](std::string_view oddity) {
     return json.find(oddity) != std::string_view::npos;
   });
-  return is_odd ? to_json(scratch_.parse(json)) : std::string(json);
+  if (is_odd) {
+    json = to_json(scratch_.parse(json));
+  }
 }
 
 }  // namespace hame

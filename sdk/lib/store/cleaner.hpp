@@ -12,17 +12,15 @@ class Cleaner {
  public:
   Cleaner(const RedactionRules& rules, std::string key) : redactor_(rules, std::move(key)) {}
 
-  // Fills `cleaned` and returns the episode's name. A secret is replaced in all of these events,
-  // and in later ones with the same non-empty `origin`, or the same `prints`.
-  std::string clean(std::string_view name, std::string_view origin,
-                    std::span<const NewEvent> events, std::vector<NewEvent>& cleaned,
-                    Fingerprints* prints = nullptr);
+  // A secret is replaced in the name and all the events, and in later batches with the same
+  // `prints`, or else with the same non-empty origin.
+  void clean(EventBatch& batch, Fingerprints* prints = nullptr);
 
   // Distinct ones, counted once an episode.
   uint64_t secrets_found() const { return secrets_found_; }
 
  private:
-  std::string respell(std::string_view json, std::string_view kind);
+  void respell(std::string& json, std::string_view kind);
 
   Redactor redactor_;
   ValueTable scratch_;

@@ -2,6 +2,7 @@
 #include <hame/store/control.hpp>
 #include <hame/store/writer.hpp>
 #include <hame/trace/events.hpp>
+#include <hame/value/json.hpp>
 
 namespace hame {
 namespace {
@@ -53,15 +54,16 @@ Value start_capture(Store& store, Value request) {
 }
 
 Value summarise(Store& store, Values make, const std::string& id) {
-  const std::vector<Event> events = store.read_events(id, make);
+  const ValueTable read;
+  const std::vector<Event> events = store.read_events(id, read);
   std::set<std::string_view> kinds;
   std::set<ValueId> episodes;
   std::map<std::string_view, Value> outcomes;
   for (const Event& event : events) {
-    const std::string_view kind = *kinds.insert(make[event.kind].text()).first;
+    const std::string_view kind = *kinds.insert(read[event.kind].text()).first;
     episodes.insert(event.episode);
     if (kind == event_kind::reward || kind == event_kind::verdict) {
-      outcomes[make[event.episode].text()] = make[event.payload];
+      outcomes[read[event.episode].text()] = make.parse(to_json(read[event.payload]));
     }
   }
   return make.object(

@@ -77,7 +77,7 @@ void Inbox::drain(const std::string& capture,
   finish_taken();
 }
 
-void Inbox::read(const fs::path& file, const std::function<void(const EventBatch&)>& visit) {
+void Inbox::read(const fs::path& file, const std::function<void(EventBatch)>& visit) {
   ValueTable table;
   LineReader lines(file);
   while (const auto line = lines.next()) {
@@ -91,7 +91,7 @@ void Inbox::read(const fs::path& file, const std::function<void(const EventBatch
           event.*field = texts.at(i++).text();
         }
       }
-      visit(batch);
+      visit(std::move(batch));
     }
   }
 }

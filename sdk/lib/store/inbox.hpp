@@ -21,7 +21,7 @@ class Inbox {
 
   // Hands the capture's files over, oldest first, and removes each that `keep` returns from.
   void drain(const std::string& capture, const std::function<void(const fs::path&)>& keep) const;
-  static void read(const fs::path& file, const std::function<void(const EventBatch&)>& visit);
+  static void read(const fs::path& file, const std::function<void(EventBatch)>& visit);
 
   // Without its extension.
   static std::string file_name(const std::string& capture);

@@ -32,11 +32,11 @@ void Recorder::record(const std::string& capture, std::vector<EventBatch> batche
       event.details = event.details.empty() ? details : event.details;
     }
     // A digest, since the name may hold a secret.
-    EventBatch clean{.origin = "live " + sha256(batch.name)};
+    batch.origin = "live " + sha256(batch.name);
     Fingerprints prints(store_.root() / "fingerprints" /
-                        (Inbox::file_name(capture) + "." + sha256(clean.origin)));
-    clean.name = cleaner_.clean(batch.name, "", batch.events, clean.events, &prints);
-    store_.inbox().add(capture, clean);
+                        (Inbox::file_name(capture) + "." + sha256(batch.origin)));
+    cleaner_.clean(batch, &prints);
+    store_.inbox().add(capture, batch);
   }
 }
 

@@ -4,10 +4,8 @@
 #include <hame/base/text.hpp>
 #include <hame/base/turns.hpp>
 #include <hame/store/spool.hpp>
-#include <hame/value/copier.hpp>
 #include <hame/value/decimal.hpp>
 #include <hame/value/json.hpp>
-#include <hame/value/table.hpp>
 
 namespace hame {
 namespace {
@@ -61,20 +59,34 @@ std::string_view hash_in(std::string_view line) {
   return line.substr(std::min(line.size(), before_hash.size()), hash_digits);
 }
 
+// As values of one table, which compare faster than text.
+struct EventKeys {
+  Values make;
+  Value episode = make.string("episode");
+  Value kind = make.string("kind");
+  Value id = make.string("id");
+  Value parent = make.string("parent");
+  Value details = make.string("details");
+  Value payload = make.string("payload");
+  Value blob = make.string("blob");
+};
+
 // Lines are checked and parsed on several threads, each into a small table that stays in its
 // core's cache. Only their distinct values then go into the large one.
 class SpoolReader {
  public:
-  SpoolReader(const Spool& spool, Values values, const Services& services)
+  SpoolReader(const Spool& spool, const ValueTable& values, const Services& services)
       : spool_(spool), values_(values), services_(services), lines_(spool.file, spool.end.bytes) {}
 
   std::vector<Event> read() {
-    constexpr uint64_t most_threads = 4;  // the last step takes a quarter of the time
+    constexpr uint64_t most_threads = 3;  // the last step takes a third of the time
+    constexpr uint64_t bytes_per_value = 48;
     events_.reserve(spool_.end.events);
+    values_.reserve(spool_.end.bytes / bytes_per_value);
     work_in_turns<Batch>(
         std::min(most_threads, 1 + spool_.end.bytes / batch_size),
         [&](Batch& batch) { return take(batch); }, [&](Batch& batch) { parse(batch); },
-        [&](const Batch& batch) { add(batch); });
+        [&](Batch& batch) { add(batch); });
     if (lines_.number() != spool_.end.events || last_hash_ != spool_.end.hash) {
       refuse(spool_, lines_.number() + 1,
              fmt::format("is missing, or the spool was rewritten ({} were recorded)",
@@ -93,7 +105,8 @@ class SpoolReader {
     uint64_t lines_before = 0;
     std::string hash_before;
     ValueTable table;
-    std::vector<Value> events;
+    std::vector<ValueId> fields;  // of each event in turn, as `note` lists them
+    std::vector<uint32_t> sequences;
   };
 
   bool take(Batch& batch) {
@@ -111,43 +124,55 @@ class SpoolReader {
 
   void parse(Batch& batch) const {
     batch.table.clear();
-    batch.events.clear();
+    batch.fields.clear();
+    batch.sequences.clear();
+    const EventKeys keys{batch.table};
     Sha256 hasher;
     std::string_view previous = batch.hash_before;
     for (size_t start = 0; const size_t end : batch.line_ends) {
       const auto line = std::string_view(batch.text).substr(start, end - start);
-      const Value event = batch.events.emplace_back(batch.table.try_parse(event_in(line)));
-      const uint64_t number = batch.lines_before + batch.events.size();
+      const Value event = batch.table.try_parse(event_in(line));
+      const uint64_t number = batch.lines_before + batch.sequences.size() + 1;
       if (event_in(line).empty() || chain(hasher, previous, event_in(line)) != hash_in(line)) {
         const std::string which =
             fmt::format("({} in episode {}) ", event["kind"].text(), event["episode"].text());
         refuse(spool_, number, (event ? printable(which) : "") + "is not what was recorded");
       }
-      if (!event["payload"] && !event["blob"]) {
-        refuse(spool_, number, "is too large or too deeply nested to read");
-      }
+      note(event, number, keys, batch);
       previous = hash_in(line);
       start = end;
     }
   }
 
-  void add(const Batch& batch) {
-    Copier copy(batch.table, values_);
-    for (const Value event : batch.events) {
-      const Value payload = event["payload"];
-      const auto sequence = integer_in(event["details"]["sequence"]);
-      events_.push_back(
-          {copy(event["episode"]), copy(event["kind"]),
-           payload ? copy(payload)
-                   : read_blob(spool_, events_.size() + 1, event["blob"].str(), values_).id(),
-           copy(event["id"]), copy(event["parent"]),
-           sequence ? static_cast<uint32_t>(*sequence) : no_index});
+  // A blob's digest, which is a string, stands in for its payload.
+  void note(Value event, uint64_t number, const EventKeys& keys, Batch& batch) const {
+    const Value payload = event[keys.payload] ? event[keys.payload] : event[keys.blob];
+    if (!payload) {
+      refuse(spool_, number, "is too large or too deeply nested to read");
+    }
+    for (const Value field :
+         {event[keys.episode], event[keys.kind], payload, event[keys.id], event[keys.parent]}) {
+      batch.fields.push_back(field.id());
+    }
+    const auto sequence = integer_in(event[keys.details]["sequence"]);
+    batch.sequences.push_back(sequence ? static_cast<uint32_t>(*sequence) : no_index);
+  }
+
+  void add(Batch& batch) {
+    values_.copy_from(batch.table, batch.fields);
+    auto field = batch.fields.begin();
+    for (const uint32_t sequence : batch.sequences) {
+      Event event{*field++, *field++, *field++, *field++, *field++, sequence};
+      if (const Value digest = values_[event.payload]; digest.is_string()) {
+        event.payload = read_blob(spool_, events_.size() + 1, digest.str(), values_).id();
+      }
+      events_.push_back(event);
     }
     services_.progress("reading", events_.size() - 1, spool_.end.events);
   }
 
   const Spool& spool_;
-  Values values_;
+  const ValueTable& values_;
   const Services& services_;
   LineReader lines_;
   std::string last_hash_;  // as the last line that was taken states it
@@ -244,7 +269,8 @@ void add_blob_names(const Spool& spool, std::set<fs::path>& names) {
   }
 }
 
-std::vector<Event> read_spool(const Spool& spool, Values values, const Services& services) {
+std::vector<Event> read_spool(const Spool& spool, const ValueTable& values,
+                              const Services& services) {
   return spool.end.events == 0 ? std::vector<Event>()
                                : SpoolReader(spool, values, services).read();
 }

@@ -8,6 +8,7 @@
 #include <hame/base/digest.hpp>
 #include <hame/base/file.hpp>
 #include <hame/importer.hpp>
+#include <hame/value/table.hpp>
 
 namespace hame {
 
@@ -34,6 +35,8 @@ class SpoolAppender {
   // The event must have been redacted.
   void append(std::string_view episode, const NewEvent& entry);
 
+  uint64_t bytes() const { return end_.bytes; }
+
   // Makes what was appended durable, and returns the new end.
   const SpoolEnd& sync();
   void keep() { kept_ = true; }
@@ -55,6 +58,7 @@ class SpoolAppender {
 void add_blob_names(const Spool& spool, std::set<fs::path>& names);
 
 // Checks the whole chain while it reads, and throws, naming the event, if anything was changed.
-std::vector<Event> read_spool(const Spool& spool, Values values, const Services& services);
+std::vector<Event> read_spool(const Spool& spool, const ValueTable& values,
+                              const Services& services);
 
 }  // namespace hame

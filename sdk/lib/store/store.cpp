@@ -125,7 +125,7 @@ Capture Store::capture(const std::string& id) {
   return *std::move(found);
 }
 
-std::vector<Event> Store::read_events(const std::string& id, Values values) {
+std::vector<Event> Store::read_events(const std::string& id, const ValueTable& values) {
   return read_spool(capture(id).spool, values, services_);
 }
 
@@ -146,10 +146,10 @@ std::string Store::start(std::string id, const CaptureLabels& labels) {
   if (!made.finished_at.empty()) {
     throw Error(fmt::format("the capture '{}' is finished; start one with another id", id));
   }
-  std::vector<NewEvent> none;
+  EventBatch note{.name = labels.note};
+  cleaner().clean(note);
   database_.run("UPDATE captures SET host = ?, adapter = ?, note = ? WHERE number = ?",
-                labels.host, labels.adapter, cleaner().clean(labels.note, "", {}, none),
-                made.number);
+                labels.host, labels.adapter, note.name, made.number);
   transaction.commit();
   return id;
 }
@@ -191,9 +191,7 @@ void Store::collect(const std::string& id) {
     if (find(id)) {
       CaptureWriter writer(*this, id);
       writer.ignore_finish();
-      Inbox::read(file, [&](const EventBatch& batch) {
-        writer.add(batch.name, batch.origin, batch.events);
-      });
+      Inbox::read(file, [&](EventBatch batch) { writer.add(std::move(batch)); });
       writer.commit();
     }
   });

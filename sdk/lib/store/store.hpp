@@ -44,7 +44,7 @@ class Store {
   // These first take in what the inbox has for the capture. `capture` throws if there is none.
   std::vector<Capture> captures();
   Capture capture(const std::string& id);
-  std::vector<Event> read_events(const std::string& id, Values values);
+  std::vector<Event> read_events(const std::string& id, const ValueTable& values);
   std::vector<std::string> episode_names(const std::string& id);
 
   // These wait for no writer, unless the capture must be made.

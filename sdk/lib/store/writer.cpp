@@ -13,19 +13,22 @@ CaptureWriter::CaptureWriter(Store& store, const std::string& capture_id)
       spool_(capture_.spool),
       cleaner_(store.cleaner()) {}
 
-void CaptureWriter::add(std::string_view given_name, std::string_view given_origin,
-                        std::span<const NewEvent> events) {
-  const bool is_whole = given_origin.empty();
-  const std::string name = cleaner_.clean(given_name, given_origin, events, entries_);
-  const std::string origin =
-      is_whole ? known_by_content(name, entries_) : hasher_.add(given_origin).finish();
+void CaptureWriter::add(EventBatch episode) {
+  cleaner_.clean(episode);
+  add_clean(episode);
+}
+
+void CaptureWriter::add_clean(const EventBatch& episode) {
+  const bool is_whole = episode.origin.empty();
+  const std::string origin = is_whole ? known_by_content(episode.name, episode.events)
+                                      : hasher_.add(episode.origin).finish();
   const auto known = episode_from(origin);
   if (known && is_whole) {
-    counts_.repeated_events += entries_.size();
+    counts_.repeated_events += episode.events.size();
     return;
   }
-  const std::string stored_name = known ? *known : add_episode(name, origin);
-  for (const NewEvent& entry : entries_) {
+  const std::string stored_name = known ? *known : add_episode(episode.name, origin);
+  for (const NewEvent& entry : episode.events) {
     const auto is_new = [&] {
       return database_.run("INSERT OR IGNORE INTO event_ids VALUES (?, ?, ?)", capture_.number,
                            stored_name,
@@ -41,7 +44,7 @@ void CaptureWriter::add(std::string_view given_name, std::string_view given_orig
   }
 }
 
-void CaptureWriter::amend(const std::string& episode, const NewEvent& event) {
+void CaptureWriter::amend(const std::string& episode, NewEvent event) {
   if (!database_
            .query("SELECT 1 FROM episodes WHERE capture = ? AND name = ?", capture_.number,
                   episode)
@@ -50,8 +53,9 @@ void CaptureWriter::amend(const std::string& episode, const NewEvent& event) {
         "the capture '{0}' has no episode '{1}'; `hame capture inspect {0} --json` lists them",
         capture_.id, episode));
   }
-  cleaner_.clean("", "", {&event, 1}, entries_);
-  append(episode, entries_.front());
+  EventBatch batch{.events = {std::move(event)}};
+  cleaner_.clean(batch);
+  append(episode, batch.events.front());
 }
 
 const WriteCounts& CaptureWriter::commit() {

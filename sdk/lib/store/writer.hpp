@@ -21,14 +21,10 @@ class CaptureWriter {
   // Makes the capture if there is none. Other writers wait until this one is destroyed.
   CaptureWriter(Store& store, const std::string& capture_id);
 
-  // `name` and `origin` are as in hame_episode_events.
-  void add(std::string_view name, std::string_view origin, std::span<const NewEvent> events);
-
-  // Identical records are kept apart within a source, and are repeats across sources.
-  void start_source() { occurrences_.clear(); }
+  void add(EventBatch episode);
 
   // Adds an event to an episode that the capture has, even if the capture is finished.
-  void amend(const std::string& episode, const NewEvent& event);
+  void amend(const std::string& episode, NewEvent event);
 
   // For events that were taken while the capture was still open.
   void ignore_finish() { capture_.finished_at.clear(); }
@@ -36,6 +32,9 @@ class CaptureWriter {
   const WriteCounts& commit();
 
  private:
+  friend class Handover;
+
+  void add_clean(const EventBatch& episode);
   std::string known_by_content(std::string_view name, std::span<const NewEvent> entries);
   std::optional<std::string> episode_from(const std::string& origin);
   std::string add_episode(const std::string& name, const std::string& origin);
@@ -47,8 +46,7 @@ class CaptureWriter {
   SpoolAppender spool_;
   Cleaner cleaner_;
   Sha256 hasher_;
-  std::vector<NewEvent> entries_;
-  std::unordered_map<std::string, uint64_t> occurrences_;
+  std::unordered_map<std::string, uint64_t> occurrences_;  // in the current source
   std::unordered_map<std::string, uint64_t> last_suffix_;
 
   WriteCounts counts_;

@@ -1,4 +1,4 @@
-// The two ends of a value flow, in words. Calls are numbered from `first_call`.
+// An episode's value flows, and their two ends in words. Calls are numbered from `first_call`.
 #pragma once
 
 #include <fmt/format.h>
@@ -6,6 +6,12 @@
 #include <hame/artifacts.hpp>
 
 namespace hame {
+
+inline std::span<const Flow> flows_of(const Episode& episode, std::span<const Flow> all) {
+  const auto first = std::ranges::lower_bound(all, episode.first_call, {}, &Flow::call);
+  return {first, std::find_if(first, all.end(),
+                              [&](const Flow& flow) { return flow.call >= episode.end_call; })};
+}
 
 // `origin` is the tool or call that the value came from, and `path` the way into its result.
 inline std::string describe_source(Source source, std::string_view origin, std::string_view path) {

@@ -13,14 +13,15 @@ class JsonParser {
  public:
   static constexpr size_t deepest = 512;
 
-  // After `builder.start()`, `builder.add(kind, data, size)` is given each value, a container
-  // after its keys and items, which its size counts. A scalar's text lasts until the next parse.
+  // After `start()`, the builder gets `add_scalar(kind, text)` for each key and scalar, and
+  // `close(kind, size)` after a container's keys and items, which its size counts.
   template <class Builder>
   void parse(std::string_view json, Builder& builder, size_t depth = 0) {
     // On-Demand treats a lone scalar specially, so the text becomes an array's only item.
     text_.reserve(json.size() + 2 + simdjson::SIMDJSON_PADDING);
     text_.assign("[").append(json).append("]");
     builder.start();
+    backslash_ = text_.data();
     try {
       parse_text(builder, depth);
     } catch (const simdjson::simdjson_error& error) {
@@ -53,32 +54,54 @@ class JsonParser {
     const std::string_view token = value.raw_json_token();
     size_t size = 0;
     if (token.starts_with('"')) {
-      const std::string_view text = value.get_string();
-      builder.add(Kind::string, text.data(), text.size());
+      const std::string_view raw = between_quotes(token.data() + 1, token.data() + token.size());
+      builder.add_scalar(Kind::string,
+                         has_escape(raw) ? std::string_view(value.get_string()) : raw);
     } else if (!token.starts_with('{') && !token.starts_with('[')) {
       const auto [kind, text] = classify(token);
-      builder.add(kind, text.data(), text.size());
+      builder.add_scalar(kind, text);
     } else if (depth == deepest) {
       throw Error("values are nested more than " + std::to_string(deepest) + " deep");
     } else if (token.starts_with('{')) {
-      for (auto member : value.get_object()) {
-        const std::string_view key = member.unescaped_key();
-        builder.add(Kind::string, key.data(), key.size());
-        read(member.value().value(), builder, depth + 1);
+      for (simdjson::ondemand::field member : value.get_object()) {
+        const std::string_view raw =
+            between_quotes(member.key().raw(), member.value().raw_json_token().data());
+        builder.add_scalar(Kind::string,
+                           has_escape(raw) ? std::string_view(member.unescaped_key()) : raw);
+        read(member.value(), builder, depth + 1);
         size += 2;
       }
-      builder.add(Kind::object, "", size);
+      builder.close(Kind::object, size);
     } else {
       for (auto item : value.get_array()) {
         read(item.value(), builder, depth + 1);
         ++size;
       }
-      builder.add(Kind::array, "", size);
+      builder.close(Kind::array, size);
     }
   }
 
+  // From a string's start to its closing quote, which is the last one before the next token.
+  static std::string_view between_quotes(const char* start, const char* next_token) {
+    const char* quote = next_token - 1;
+    while (*quote != '"') {
+      --quote;
+    }
+    return {start, quote};
+  }
+
+  // Most strings have none, and are used where they stand. They must be asked about in order.
+  bool has_escape(std::string_view raw) {
+    if (backslash_ < raw.data()) {
+      const size_t at = text_.find('\\', static_cast<size_t>(raw.data() - text_.data()));
+      backslash_ = text_.data() + std::min(at, text_.size());
+    }
+    return backslash_ < raw.data() + raw.size();
+  }
+
   static std::pair<Kind, std::string_view> classify(std::string_view token) {
-    while (!token.empty() && std::strchr(" \t\r\n", token.back()) && token.back() != '\0') {
+    const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+    while (!token.empty() && is_blank(token.back())) {
       token.remove_suffix(1);
     }
     if (is_json_number(token)) {
@@ -135,6 +158,7 @@ class JsonParser {
 
   simdjson::ondemand::parser parser_;
   std::string text_;
+  const char* backslash_ = nullptr;  // the next one in `text_`, or else its end
 };
 
 }  // namespace hame

@@ -4,45 +4,22 @@
 #include <memory_resource>
 #include <unordered_map>
 
-#include <hame/value/table.hpp>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-#include <hame/value/copier.hpp>
-#include <hame/value/decimal.hpp>
+#include <hame/value/content.hpp>
 #include <hame/value/index.hpp>
 #include <hame/value/parser.hpp>
+#include <hame/value/table.hpp>
 
 namespace hame {
 namespace {
 
 constexpr hame_sink silence{nullptr, [](void*, hame_text) {}};
 
-uint64_t mix(uint64_t bits) {
-  bits = (bits ^ (bits >> 32)) * 0x9e3779b97f4a7c15;
-  bits = (bits ^ (bits >> 29)) * 0xbf58476d1ce4e5b9;
-  return bits ^ (bits >> 32);
-}
-
-// A value that may or may not be in the table yet.
-struct Content {
-  Kind kind;
-  const void* data;
-  uint32_t size;
-
-  std::string_view text() const { return {static_cast<const char*>(data), size}; }
-  std::span<const ValueId> ids() const { return {static_cast<const ValueId*>(data), size}; }
-  size_t bytes() const { return kind >= Kind::array ? size * sizeof(ValueId) : size; }
-  uint32_t size_and_kind() const {
-    return size << HAME_VALUE_KIND_BITS | static_cast<uint32_t>(kind);
-  }
-};
-
 class Table : public hame_values {
  public:
   Table() : hame_values{} {
-    intern = intern_in;
+    intern = [](hame_values* self, uint32_t kind, const void* data, uint32_t size) {
+      return or_none(silence, [&] { return of(self).add(static_cast<Kind>(kind), data, size); });
+    };
     parse = [](hame_values* self, hame_text json, hame_sink error) {
       return or_none(error, [&] { return of(self).add_json(abi::view(json)); });
     };
@@ -52,122 +29,130 @@ class Table : public hame_values {
 
   static Table& of(hame_values* table) { return *static_cast<Table*>(table); }
 
-  static ValueId intern_in(hame_values* self, uint32_t kind, const void* data, uint32_t size) {
-    return or_none(silence, [&] { return of(self).add(static_cast<Kind>(kind), data, size); });
-  }
-
-  void prefetch(Kind kind, std::string_view text) const {
-    index_.prefetch(static_cast<uint32_t>(hash_of(checked(kind, text.data(), text.size()))));
-  }
-
   void clear() {
     entries_.assign(1, hame_value{});
     index_.clear();
-    recent_.fill({});
-    newest_held_ = 0;
     decoded_.clear();
     arena_.release();
+    publish();
+  }
+
+  void reserve(size_t more) {
+    entries_.reserve(count + more);
+    index_.reserve(count + more);
     publish();
   }
 
   bool is_json(std::string_view text, size_t depth) {
     struct Discard {
       static void start() {}
-      static void add(Kind, const void*, size_t) {}
+      static void add_scalar(Kind, std::string_view) {}
+      static void close(Kind, size_t) {}
     } discard;
     return abi::guarded(silence, [&] { parser_.parse(text, discard, depth); }) == HAME_OK;
   }
 
-  ValueId add(Kind kind, const void* data, size_t size) {
-    const Content content = checked(kind, data, size);
-    return add(content, static_cast<uint32_t>(hash_of(content)));
+  // A container's items have lower ids than it has, so neither step needs recursion.
+  void copy_from(const Table& from, std::span<ValueId> ids) {
+    std::vector<ValueId> copies(from.count);  // at first, 1 for each that is wanted
+    const auto want = [&](ValueId id) { copies[id] = id != 0 ? 1 : 0; };
+    std::ranges::for_each(ids, want);
+    for (ValueId id = from.count - 1; id > 0; --id) {
+      if (const Content content = Content::of(from.entries_[id]);
+          copies[id] && content.kind >= Kind::array) {
+        std::ranges::for_each(content.ids(), want);
+      }
+    }
+    const std::span<const uint32_t> hashes = from.index_.hashes();
+    const auto copy_of = [&](ValueId id) { return copies[id]; };
+    for (ValueId id = 1; id < from.count; ++id) {
+      fetch_ahead(hashes.subspan(id));
+      if (Content content = Content::of(from.entries_[id]); copies[id]) {
+        if (content.kind >= Kind::array && content.size > 0) {
+          stack_.resize(std::max<size_t>(stack_.size(), content.size));
+          std::ranges::transform(content.ids(), stack_.begin(), copy_of);
+          content.data = stack_.data();
+        }
+        copies[id] = add(content, hashes[id]);
+      }
+    }
+    std::ranges::transform(ids, ids.begin(), copy_of);
   }
 
  private:
-  // A parsed value that has yet to be added. A container's items are the values before it.
-  struct Pending {
-    Content content;
-    uint32_t hash;
-  };
-
-  Content checked(Kind kind, const void* data, size_t size) const {
-    if (size >> (32 - HAME_VALUE_KIND_BITS) != 0 || count > INT32_MAX) {
-      throw Error("a value, or the number of values, is too large");
-    }
-    return {kind, size ? data : "", static_cast<uint32_t>(size)};
+  ValueId add(Kind kind, const void* data, size_t size) {
+    const Content content = Content::checked(kind, data, size);
+    return add(content, kind < Kind::array ? content.scalar_hash()
+                                           : content.container_hash(index_.hashes()));
   }
 
-  // In two steps, so that the scalars' slots are fetched while the rest of the text is read.
-  ValueId add_json(std::string_view json) {
-    struct Lister {
-      Table& table;
-
-      void start() const { table.pending_.clear(); }
-
-      void add(Kind kind, const void* data, size_t size) const {
-        Pending& value = table.pending_.emplace_back(Pending{table.checked(kind, data, size), 0});
-        if (kind < Kind::array) {
-          value.hash = static_cast<uint32_t>(table.hash_of(value.content));
-          table.index_.prefetch(value.hash);
-        }
-      }
-    } lister{*this};
-    stack_.clear();
-    parser_.parse(json, lister);
-    for (const auto& [content, hash] : pending_) {
-      const size_t first = stack_.size() - (content.kind < Kind::array ? 0 : content.size);
-      const ValueId id = content.kind < Kind::array
-                             ? add(content, hash)
-                             : add(content.kind, stack_.data() + first, content.size);
-      stack_.resize(first);
-      stack_.push_back(id);
+  // Finding a value reads its slot, then its entry, then its data. Each is fetched a little
+  // earlier than the next, for the values that are coming with these hashes. GCC drops a call of a
+  // function that only prefetches, so it is inlined.
+  [[gnu::always_inline]] void fetch_ahead(std::span<const uint32_t> coming) const {
+    constexpr size_t step = 12;
+    const auto entry_for = [&](uint32_t hash) {
+      return &entries_[index_.find(hash, [](ValueId) { return true; })];
+    };
+    if (coming.size() > 3 * step) {
+      index_.prefetch(coming[3 * step]);
+      __builtin_prefetch(entry_for(coming[2 * step]));
+      __builtin_prefetch(entry_for(coming[step])->data);
     }
+  }
+
+  ValueId add_json(std::string_view json) {
+    struct Builder {
+      Table& table;
+      std::vector<ValueId>& stack;
+
+      void start() const { stack.clear(); }
+
+      [[gnu::always_inline]] void add_scalar(Kind kind, std::string_view text) const {
+        const Content content = Content::checked(kind, text.data(), text.size());
+        stack.push_back(table.add(content, content.scalar_hash()));
+      }
+
+      void close(Kind kind, size_t size) const {
+        const size_t first = stack.size() - size;
+        const ValueId id = table.add(kind, stack.data() + first, size);
+        stack.resize(first);
+        stack.push_back(id);
+      }
+    } builder{*this, stack_};
+    parser_.parse(json, builder);
     return stack_.back();
   }
 
-  ValueId add(const Content& content, uint32_t hash) {
-    // A container is new if it holds something that no container has held.
-    if (content.kind >= Kind::array && content.size > 0) {
-      const ValueId newest = std::ranges::max(content.ids());
-      if (const ValueId before = std::exchange(newest_held_, std::max(newest_held_, newest));
-          newest > before && entries_[newest].identity == newest) {
-        return insert(content, hash, 0);
-      }
-    }
-    // Keys and other common values are met again and again, and are found here with no cache miss.
-    HashIndex::Slot& recent = recent_[hash % recent_.size()];
-    if (recent.hash != hash || !is_spelled(recent.id, content)) {
-      recent = {hash, find_or_insert(content, hash)};
-    }
-    return recent.id;
-  }
-
-  bool is_spelled(ValueId id, const Content& content) const {
-    const hame_value& entry = entries_[id];
-    return entry.size_and_kind == content.size_and_kind() &&
-           std::memcmp(entry.data, content.data, content.bytes()) == 0;
-  }
-
-  ValueId find_or_insert(const Content& content, uint32_t hash) {
+  ValueId add(Content content, uint32_t hash) {
     ValueId identity = 0;
-    const ValueId known = index_.find(hash, [&](ValueId other) {
-      const bool is_same = is_spelled(other, content);
-      if (!is_same && !identity && are_equal(content, content_of(entries_[other]))) {
-        identity = entries_[other].identity;
+    const auto is_spelled_alike = [&](ValueId other) {
+      const hame_value& entry = entries_[other];
+      if (entry.size_and_kind == content.size_and_kind() &&
+          std::memcmp(entry.data, content.data, content.bytes()) == 0) {
+        return true;
       }
-      return is_same;
-    });
+      if (!identity && index_.hashes()[other] == hash &&
+          content.equals(Content::of(entry), entries_)) {
+        identity = entry.identity;
+      }
+      return false;
+    };
+    const ValueId known = index_.find(hash, is_spelled_alike);
     return known ? known : insert(content, hash, identity);
   }
 
   // `identity` is that of an equal value, or 0.
   ValueId insert(const Content& content, uint32_t hash, ValueId identity) {
     const ValueId id = count;
+    if (id >= INT32_MAX) {
+      throw Error("there is no room for more values");
+    }
     void* copy = arena_.allocate(std::max<size_t>(content.bytes(), 1),
                                  content.kind >= Kind::array ? alignof(ValueId) : 1);
     std::memcpy(copy, content.data, content.bytes());
     entries_.push_back({copy, content.size_and_kind(), identity ? identity : id});
-    index_.insert(hash, id);
+    index_.add(hash);
     publish();
     return id;
   }
@@ -179,62 +164,9 @@ class Table : public hame_values {
     return id;
   }
 
-  static Content content_of(const hame_value& entry) {
-    constexpr uint32_t kind_mask = (1U << HAME_VALUE_KIND_BITS) - 1;
-    return {static_cast<Kind>(entry.size_and_kind & kind_mask), entry.data,
-            entry.size_and_kind >> HAME_VALUE_KIND_BITS};
-  }
-
   void publish() {
     values = entries_.data();
     count = static_cast<uint32_t>(entries_.size());
-  }
-
-  // A word for each item or member. Two containers are equal if they have the same words.
-  uint64_t word_at(const Content& content, size_t i) const {
-    const auto ids = content.ids();
-    return content.kind == Kind::array
-               ? uint64_t{i} << 32 | entries_[ids[i]].identity
-               : uint64_t{ids[2 * i]} << 32 | entries_[ids[2 * i + 1]].identity;
-  }
-
-  static size_t word_count(const Content& content) {
-    return content.kind == Kind::array ? content.size : content.size / 2;
-  }
-
-  // Equal values hash alike, so a new spelling meets its equals while it probes.
-  uint64_t hash_of(const Content& content) const {
-    if (content.kind == Kind::number) {
-      const Decimal number(content.text());
-      return XXH3_64bits_withSeed(number.digits.data(), number.digits.size(),
-                                  static_cast<uint64_t>(number.exponent * 4 + number.sign));
-    }
-    if (content.kind < Kind::array) {
-      return XXH3_64bits(content.data, content.size);
-    }
-    auto sum = static_cast<uint64_t>(content.kind);
-    for (size_t i = 0; i < word_count(content); ++i) {
-      sum += mix(word_at(content, i));
-    }
-    return mix(sum);
-  }
-
-  bool are_equal(const Content& a, const Content& b) const {
-    if (a.kind != b.kind) {
-      return false;
-    }
-    if (a.kind < Kind::array) {
-      return a.kind == Kind::number && Decimal(a.text()) == Decimal(b.text());
-    }
-    const auto sorted_words = [&](const Content& content) {
-      std::vector<uint64_t> words(word_count(content));
-      for (size_t i = 0; i < words.size(); ++i) {
-        words[i] = word_at(content, i);
-      }
-      std::ranges::sort(words);
-      return words;
-    };
-    return sorted_words(a) == sorted_words(b);
   }
 
   ValueId decoded(ValueId id) {
@@ -248,25 +180,15 @@ class Table : public hame_values {
 
   std::vector<hame_value> entries_;
   HashIndex index_;
-  std::array<HashIndex::Slot, 1024> recent_{};
   std::unordered_map<ValueId, ValueId> decoded_;
-  std::array<std::byte, size_t{1} << 16>
-      first_block_;  // so that clearing a small table frees nothing
+  // So that clearing a small table frees nothing.
+  std::array<std::byte, size_t{1} << 16> first_block_;
   std::pmr::monotonic_buffer_resource arena_{first_block_.data(), first_block_.size()};
-  ValueId newest_held_ = 0;  // the highest id inside any container
   JsonParser parser_;
-  std::vector<Pending> pending_;
   std::vector<ValueId> stack_;
 };
 
 }  // namespace
-
-void announce(Values to, Value scalar) {
-  // Another library's table may be laid out otherwise.
-  if (!scalar.is_container() && to.table()->intern == Table::intern_in) {
-    Table::of(to.table()).prefetch(scalar.kind(), scalar.text());
-  }
-}
 
 ValueTable::ValueTable() : Values(new Table) {}
 
@@ -276,6 +198,14 @@ ValueTable::~ValueTable() {
 
 bool ValueTable::is_json(std::string_view text, size_t depth) {
   return Table::of(table()).is_json(text, depth);
+}
+
+void ValueTable::reserve(size_t more) const {
+  Table::of(table()).reserve(more);
+}
+
+void ValueTable::copy_from(const ValueTable& from, std::span<ValueId> ids) const {
+  Table::of(table()).copy_from(Table::of(from.table()), ids);
 }
 
 void ValueTable::clear() {
