@@ -20,6 +20,7 @@ class Proposer {
     const auto add = [&](Claim claim, ValueId tool, ValueId detail, ValueId other) {
       candidates.push_back({index, claim, tool, detail, other});
     };
+    const auto own_flows = flows_of(episode, flows_);
     std::set<ValueId> called;
     ValueId previous = 0;
     for (uint32_t at = episode.first_call; at < episode.end_call; ++at) {
@@ -32,7 +33,7 @@ class Proposer {
         add(Claim::control, call.tool, 0, previous);
       }
       previous = call.tool;
-      const auto flows = std::ranges::equal_range(flows_, at, {}, &Flow::call);
+      const auto flows = std::ranges::equal_range(own_flows, at, {}, &Flow::call);
       for (const auto [name, value] : values_[call.arguments].members()) {
         const auto flow = std::ranges::find(flows, name.id(), &Flow::argument);
         add(flow == flows.end() ? Claim::semantic : Claim::dataflow, call.tool, name.id(),

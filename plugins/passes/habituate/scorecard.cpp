@@ -122,12 +122,31 @@ class FeatureSet {
   std::vector<Features> of_sign_;
 };
 
+// In several sums, so that each addition need not wait for the one before.
 float score_of(const Features& features, const std::vector<float>& weights) {
-  float score = 0;
-  for (const uint32_t feature : features) {
-    score += weights[feature];
+  return std::transform_reduce(features.begin(), features.end(), 0.0F, std::plus(),
+                               [&](uint32_t feature) { return weights[feature]; });
+}
+
+// The change that makes a row's residual equal to its truth less its chance, where each unit of it
+// adds `reach` to the score. Newton's method, with a halving wherever that would overshoot.
+float best_step(float score, float truth, float residual, float reach) {
+  constexpr float close_enough = 3e-5F;
+  constexpr int most_rounds = 20;
+  float low = truth - 1 - residual;
+  float high = truth - residual;
+  float step = 0;
+  for (int round = 0; round < most_rounds; ++round) {
+    const auto chance = static_cast<float>(chance_of(score + reach * step));
+    const float excess = residual + step - (truth - chance);
+    const float change = -excess / (1 + reach * chance * (1 - chance));
+    if (std::abs(change) < close_enough) {
+      break;
+    }
+    (excess > 0 ? high : low) = step;
+    step = 2 * std::abs(change) <= high - low ? step + change : (low + high) / 2;
   }
-  return score;
+  return step;
 }
 
 // Dual coordinate ascent, which needs no learning rate. Each row keeps its residual.
@@ -148,20 +167,8 @@ std::vector<float> fit(const std::vector<Drawn>& drawn, const std::vector<Featur
     for (size_t left = order.size(); left > 0; --left) {
       std::swap(order[random() % left], order[left - 1]);
       const size_t i = order[left - 1];
-      const float score = score_of(rows[i], weights);
-      const float truth = drawn[i].example->is_right ? 1 : 0;
-      float low = truth - 1;
-      float high = truth;
-      for (int halving = 0; halving < 14; ++halving) {
-        const float middle = (low + high) / 2;
-        const double chance = chance_of(score + reaches[i] * (middle - residuals[i]));
-        if (middle > truth - chance) {
-          high = middle;
-        } else {
-          low = middle;
-        }
-      }
-      const float step = (low + high) / 2 - residuals[i];
+      const float step = best_step(score_of(rows[i], weights), drawn[i].example->is_right ? 1 : 0,
+                                   residuals[i], reaches[i]);
       residuals[i] += step;
       for (const uint32_t feature : step == 0 ? std::span<const uint32_t>() : rows[i]) {
         weights[feature] += drawn[i].weight * step * set.spreads[feature];

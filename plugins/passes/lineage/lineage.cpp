@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <fmt/format.h>
 
 #include <hame/artifacts.hpp>
@@ -72,11 +73,11 @@ class Tracer {
     list_wanted(episode);
     const Value inputs = corpus_.inputs_of(episode);
     note_sources(inputs, Source::input, no_index, episode.first_call);
-    for (uint32_t call = episode.first_call; call + 1 < episode.end_call && unfound_ > 0; ++call) {
+    for (uint32_t call = episode.first_call; is_any_wanted_from(call + 1); ++call) {
       note_sources(values_[corpus_.calls[call].result], Source::result, call, call + 1);
     }
     for (Wanted& wanted : wanted_) {
-      first_use_[wanted.value.identity()] = 0;
+      first_use_.erase(wanted.value.identity());
       if (wanted.is_found || search_text(episode, wanted)) {
         flows.push_back(wanted.flow);
       }
@@ -105,27 +106,33 @@ class Tracer {
         });
       }
     }
-    first_use_.resize(std::max(first_use_.size(), values_.count()));
     for (size_t i = wanted_.size(); i > 0; --i) {
       wanted_[i - 1].next_use =
           std::exchange(first_use_[wanted_[i - 1].value.identity()], static_cast<uint32_t>(i));
     }
-    unfound_ = wanted_.size();
+    unfound_end_ = wanted_.size();
+  }
+
+  // Whether this call or a later one has a value with no source yet.
+  bool is_any_wanted_from(uint32_t call) {
+    while (unfound_end_ > 0 && wanted_[unfound_end_ - 1].is_found) {
+      --unfound_end_;
+    }
+    return unfound_end_ > 0 && wanted_[unfound_end_ - 1].flow.call >= call;
   }
 
   void note_sources(Value holder, Source source, uint32_t source_call, uint32_t first_user) {
     scalars_.any_of(holder, [&](Value scalar) {
-      if (scalar.identity() < first_use_.size()) {
+      if (const auto first = first_use_.find(scalar.identity()); first != first_use_.end()) {
         // Each use is looked at once: a later source is never a first one.
-        for (uint32_t use = std::exchange(first_use_[scalar.identity()], 0); use != 0;
+        for (uint32_t use = std::exchange(first->second, 0); use != 0;
              use = wanted_[use - 1].next_use) {
-          --unfound_;
           if (wanted_[use - 1].flow.call >= first_user) {
             found(wanted_[use - 1], source, source_call);
           }
         }
       }
-      return unfound_ == 0;
+      return !is_any_wanted_from(first_user);
     });
   }
 
@@ -169,8 +176,9 @@ class Tracer {
   Values values_;
   Scalars scalars_;
   std::vector<Wanted> wanted_;
-  std::vector<uint32_t> first_use_;  // by identity: a place in `wanted_`, counted from 1
-  size_t unfound_ = 0;
+  // By identity: a place in `wanted_`, counted from 1.
+  boost::unordered_flat_map<ValueId, uint32_t> first_use_;
+  size_t unfound_end_ = 0;  // in `wanted_`, all from here on are found
 };
 
 struct Lineage {

@@ -21,9 +21,13 @@ namespace {
 std::vector<std::vector<Event>> by_episode(std::span<const Event> events) {
   std::vector<std::vector<Event>> episodes;
   std::unordered_map<ValueId, size_t> index;
-  for (const Event& event : events) {
-    const auto [entry, is_new] = index.try_emplace(event.episode, episodes.size());
-    (is_new ? episodes.emplace_back() : episodes[entry->second]).push_back(event);
+  // An episode's events mostly come together.
+  for (auto run = events.begin(); run != events.end();) {
+    const auto end = std::find_if(
+        run, events.end(), [&](const Event& event) { return event.episode != run->episode; });
+    const auto [entry, is_new] = index.try_emplace(run->episode, episodes.size());
+    std::vector<Event>& own = is_new ? episodes.emplace_back() : episodes[entry->second];
+    own.insert(own.end(), std::exchange(run, end), end);
   }
   for (std::vector<Event>& own : episodes) {
     if (!std::ranges::is_sorted(own, {}, &Event::sequence)) {

@@ -2,16 +2,17 @@
 
 #include <array>
 #include <cmath>
-#include <memory_resource>
-#include <unordered_map>
 #include <unordered_set>
 #include <utility>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include <hame/base/text.hpp>
 
 #include "pairs.hpp"
 #include "particulars.hpp"
 #include "search.hpp"
+#include "sets.hpp"
 
 namespace hame::staticize {
 namespace {
@@ -29,7 +30,6 @@ constexpr size_t rarest_listed = 50;  // one row in so many
 constexpr double step_cost = 0.05;
 constexpr double absent_cost = 4;
 constexpr double first_item_cost = 3;
-constexpr double member_cost = 1.5;
 constexpr double number_cost = 2;
 constexpr double numeric_category_cost = 4;
 
@@ -40,19 +40,12 @@ Cells map_cells(const Cells& cells, Make make) {
   return made;
 }
 
-// The same for a costly `make`: rows of one loop share their lists, and many results recur.
-template <class Make>
-Cells map_distinct(const Cells& cells, Make make) {
-  std::pmr::monotonic_buffer_resource arena;
-  std::pmr::unordered_map<ValueId, Value> made(cells.size(), &arena);
-  return map_cells(cells, [&](Value cell) {
-    const auto [known, is_new] = made.try_emplace(cell.id());
-    return is_new ? known->second = make(cell) : known->second;
-  });
-}
-
 bool varies(const Cells& cells) {
   return std::ranges::adjacent_find(cells, std::not_equal_to()) != cells.end();
+}
+
+bool is_one_short_line(std::string_view text) {
+  return text.size() <= longest_category && text.find('\n') == std::string_view::npos;
 }
 
 bool is_sentence(Value cell) {
@@ -60,37 +53,13 @@ bool is_sentence(Value cell) {
 }
 
 // The lines, clauses and table cells of a tool's text.
-Value fragments_of(Value text, Values make) {
-  std::vector<Value> fragments;
+void list_fragments(Value text, std::vector<Value>& fragments) {
   for (const std::string_view piece : split(text.text().substr(0, 4096), "\n|;,.()")) {
     if (const std::string_view fragment = trim(piece);
         fragment.size() > 1 && fragment.size() <= longest_category) {
-      fragments.push_back(make.string(fragment));
+      fragments.push_back(text.values().string(fragment));
     }
   }
-  return make.array(fragments);
-}
-
-// Whether the package may hold `value`, which is true of just some of the rows.
-template <class Truth>
-bool may_test_for(Value value, const Walks& rows, Truth is_true) {
-  if (may_keep(value, 1)) {
-    return true;
-  }
-  constexpr size_t plenty = 3;
-  std::set<uint32_t> subjects;
-  for (size_t row = 0; row < rows.size() && subjects.size() < plenty; ++row) {
-    if (is_true(row)) {
-      subjects.insert(rows[row]->subject);
-    }
-  }
-  // Words that come and go for one subject are that subject's state, and not its name.
-  const auto lacks_it = [&](size_t row) {
-    return !is_true(row) && subjects.contains(rows[row]->subject);
-  };
-  return may_keep(value, subjects.size()) ||
-         (!is_identifying(value) &&
-          std::ranges::any_of(std::views::iota(size_t{0}, rows.size()), lacks_it));
 }
 
 std::vector<bool> flipped(std::vector<bool> truth) {
@@ -138,10 +107,13 @@ class Tabulator {
   }
 
   Features of_request() && {
-    const Cells words = map_cells(cells_of(draft_.request), [&](Value text) {
-      return make_.strings(words_of(text.text()));
-    });
-    add_members(ref(draft_.request), words, 0, 8 * most_members);
+    const auto list_words = [&](Value text, std::vector<Value>& words) {
+      for (const auto& word : words_of(text.text())) {
+        words.push_back(make_.string(word));
+      }
+    };
+    add_members(sets_of(ref(draft_.request), cells_of(draft_.request), 0, list_words),
+                8 * most_members);
     return finish();
   }
 
@@ -187,8 +159,8 @@ class Tabulator {
     }
   }
 
-  void explore(const Path& path, const Cells& raw, double cost) {
-    if (scalars_.size() >= most_scalars || std::ranges::none_of(raw, &Value::id)) {
+  void explore(const Path& path, Cells cells, double cost) {
+    if (scalars_.size() >= most_scalars || std::ranges::none_of(cells, &Value::id)) {
       return;
     }
     const bool is_in_first_item = std::ranges::any_of(path.steps, is_position);
@@ -196,22 +168,29 @@ class Tabulator {
         !is_position(path.steps.end()[-2])) {
       return;
     }
-    const Cells cells = map_cells(raw, [](Value cell) { return cell.decoded(); });
-    if (std::ranges::any_of(cells, &Value::is_null)) {
+    size_t present = 0;
+    bool has_null = false;
+    bool has_container = false;
+    for (Value& cell : cells) {
+      cell = cell.decoded();
+      present += cell ? 1 : 0;
+      has_null = has_null || cell.is_null();
+      has_container = has_container || cell.is_container();
+    }
+    if (has_null) {
       add_test({Op::neq, {ref(path), constant(make_.null())}},
                truth_of([&](size_t row) { return cells[row] && !cells[row].is_null(); }), cost);
-    } else {
+    } else if (present < cells.size()) {
       add_test({Op::exists, {ref(path)}},
                truth_of([&](size_t row) { return static_cast<bool>(cells[row]); }),
                cost + step_cost);
     }
     // What lies inside something that is often absent mostly repeats whether it is there.
-    const auto present = static_cast<size_t>(std::ranges::count_if(cells, &Value::id));
     if (present * rarest_listed < cells.size()) {
       return;
     }
     cost += present < cells.size() && path.steps.empty() ? absent_cost : 0;
-    if (std::ranges::none_of(cells, &Value::is_container)) {
+    if (!has_container) {
       add_scalar(ref(path), cells, cost);
     } else if (path.steps.size() < deepest) {
       const auto is_list = [](Value cell) {
@@ -258,52 +237,29 @@ class Tabulator {
                            return cell.is_container() ? make_.number(cell.size()) : Value();
                          }),
                cost + step_cost);
-    const Cells firsts =
-        map_cells(cells, [](Value cell) { return cell.is_array() ? cell.at(0) : Value(); });
     const Path each = path / Step{Step::Type::each};
-    std::vector<Path> projections{each};
+    const auto project = [&](const Path& projection, const auto& part_of) {
+      const auto list = [&](Value cell, std::vector<Value>& parts) {
+        for (const Value item : cell.items()) {
+          if (const Value part = part_of(item)) {
+            parts.push_back(part);
+          }
+        }
+      };
+      add_members(sets_.emplace_back(sets_of(ref(projection), cells, cost, list)), most_members);
+    };
+    project(each, std::identity());
     for (const Value key : fields_of(map_cells(cells, [](Value cell) { return cell.at(0); }))) {
-      projections.push_back(each / Step::key(key));
+      project(each / Step::key(key), [&](Value item) { return item.decoded()[key]; });
     }
-    for (const Path& projection : projections) {
-      const Cells sets = map_distinct(cells, [&](Value cell) {
-        return follow(cell, std::span(projection.steps).subspan(path.steps.size()),
-                      features_.rows[0]->board);
-      });
-      add_members(ref(projection), sets, cost, most_members);
-      sets_.push_back({ref(projection), sets, cost});
-    }
-    explore(path / Step::index(0), firsts, cost + first_item_cost);
+    explore(path / Step::index(0),
+            map_cells(cells, [](Value cell) { return cell.is_array() ? cell.at(0) : Value(); }),
+            cost + first_item_cost);
   }
 
-  // A test for each value that is in several of the sets.
-  void add_members(const Expression& source, const Cells& sets, double cost, size_t most) {
-    constexpr size_t longest_set = 256;
-    std::vector<Value> order;
-    std::unordered_map<ValueId, std::vector<size_t>> rows_with;  // none for what is never tested
-    for (size_t row = 0; row < sets.size() && sets[row].size() <= longest_set; ++row) {
-      for (const Value member : sets[row].items()) {
-        const auto [entry, is_new] = rows_with.try_emplace(member.identity());
-        if (is_new && (member.is_boolean() || (member.is_string() && !is_identifying(member)))) {
-          order.push_back(member);
-        } else if (entry->second.empty()) {
-          continue;
-        }
-        entry->second.push_back(row);
-      }
-    }
-    std::ranges::stable_sort(order, std::greater(),
-                             [&](Value member) { return rows_with[member.identity()].size(); });
-    for (const Value member : order | std::views::take(most)) {
-      const Expression condition{Op::in, {constant(member), source}};
-      std::vector<bool> truth(sets.size());
-      for (const size_t row : rows_with[member.identity()]) {
-        truth[row] = true;
-      }
-      if (rows_with[member.identity()].size() > 1 &&
-          may_test_for(member, features_.rows, [&](size_t row) -> bool { return truth[row]; })) {
-        add_test(condition, std::move(truth), cost + member_cost);
-      }
+  void add_members(const Sets& sets, size_t most) {
+    for (Test& test : test_members(sets, features_.rows, most)) {
+      add_test(std::move(test.condition), std::move(test.truth), test.cost);
     }
   }
 
@@ -315,9 +271,7 @@ class Tabulator {
       return;
     }
     if (std::ranges::any_of(cells, is_sentence)) {
-      add_members(source,
-                  map_distinct(cells, [&](Value cell) { return fragments_of(cell, make_); }), cost,
-                  most_members);
+      add_members(sets_of(source, cells, cost, list_fragments), most_members);
     }
     const bool is_numeric = std::ranges::all_of(
         cells, [](Value cell) { return !cell || cell.is_null() || cell.is_number(); });
@@ -331,8 +285,7 @@ class Tabulator {
 
   void add_category(const Expression& source, const Cells& cells, double cost) {
     Category category{.source = source, .cost = cost};
-    std::pmr::monotonic_buffer_resource arena;
-    std::pmr::unordered_map<ValueId, uint32_t> code_of(cells.size(), &arena);
+    boost::unordered_flat_map<ValueId, uint32_t> code_of(cells.size());
     std::vector<size_t> counts;
     const Value null = make_.null();
     for (const Value cell : cells) {
@@ -346,11 +299,9 @@ class Tabulator {
     }
     for (uint32_t code = 0; code < counts.size(); ++code) {
       const Value value = category.values[code];
-      const bool is_short = value.text().size() <= longest_category &&
-                            value.text().find('\n') == std::string_view::npos;
       const bool is_common =
           counts.size() <= most_members / 4 || counts[code] * rarest_listed >= cells.size();
-      category.may_list.push_back(is_short && is_common &&
+      category.may_list.push_back(is_common && is_one_short_line(value.text()) &&
                                   may_test_for(value, features_.rows, [&](size_t row) {
                                     return category.codes[row] == code;
                                   }));
@@ -377,7 +328,7 @@ class Tabulator {
   Values make_;
   Features features_;
   std::vector<Column> scalars_;
-  std::vector<Column> sets_;
+  std::vector<Sets> sets_;
 };
 
 }  // namespace

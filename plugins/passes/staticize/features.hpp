@@ -10,6 +10,8 @@ struct Column {
   Expression source;
   std::vector<Value> cells;
   double cost;
+
+  Value operator[](size_t row) const { return cells[row]; }
 };
 
 // A column of few values, with each row's as a number, since they are compared so often.

@@ -14,12 +14,11 @@ constexpr double in_list_cost = 5;
 
 // Ids do not meet by chance, so finding the one that was sought is the likeliest test of all.
 // Dates and small values do meet, so for fields with unlike names it is the least likely.
-double pair_cost(const Draft& draft, const Column& a, const Column& b, Value sample) {
-  const auto name_of = [&](const Column& column) {
-    return last_name(
-        draft, column.source.op == Op::ref ? column.source.path : column.source.operands[0].path);
+double pair_cost(const Draft& draft, const Expression& a, const Expression& b, Value sample) {
+  const auto name_of = [&](const Expression& source) {
+    return last_name(draft, source.op == Op::ref ? source.path : source.operands[0].path);
   };
-  const bool is_sought = draft.is_input(a.source.path.root) || draft.is_input(b.source.path.root);
+  const bool is_sought = draft.is_input(a.path.root) || draft.is_input(b.path.root);
   if (!is_sought && !are_akin(name_of(a), name_of(b))) {
     return unrelated_pair_cost;
   }
@@ -28,20 +27,22 @@ double pair_cost(const Draft& draft, const Column& a, const Column& b, Value sam
 }
 
 // Looks at a spread of rows first, since nearly every pair is never related.
-template <class Related>
-void add_pair(const Draft& draft, Op op, const Column& a, const Column& b, Related are_related,
+template <class Other, class Related>
+void add_pair(const Draft& draft, Op op, const Column& a, const Other& b, Related are_related,
               std::vector<Test>& tests) {
   const size_t rows = a.cells.size();
   const size_t probes = std::min<size_t>(24, rows);
   for (size_t probe = 0; probe < probes; ++probe) {
     const size_t row = probe * rows / probes;
     const Value sample = a.cells[row];
-    if ((sample.is_string() || sample.is_number()) && are_related(sample, b.cells[row])) {
-      const double chance = pair_cost(draft, a, b, sample) + (op == Op::in ? in_list_cost : 0);
+    if ((sample.is_string() || sample.is_number()) && are_related(sample, b[row])) {
+      const double chance =
+          pair_cost(draft, a.source, b.source, sample) + (op == Op::in ? in_list_cost : 0);
       if (chance < unrelated_pair_cost || !is_plain(sample)) {
         std::vector<bool> truth(rows);
-        std::transform(a.cells.begin(), a.cells.end(), b.cells.begin(), truth.begin(),
-                       are_related);
+        for (size_t each = 0; each < rows; ++each) {
+          truth[each] = are_related(a[each], b[each]);
+        }
         tests.push_back({{op, {a.source, b.source}}, std::move(truth), a.cost + b.cost + chance});
       }
       return;
@@ -52,13 +53,13 @@ void add_pair(const Draft& draft, Op op, const Column& a, const Column& b, Relat
 }  // namespace
 
 std::vector<Test> compare_pairs(const Draft& draft, std::span<const Column> scalars,
-                                std::span<const Column> sets) {
+                                std::span<const Sets> sets) {
   constexpr size_t longest_set = 256;
   const auto are_equal = [null = draft.values.null()](Value a, Value b) {
     return (a ? a : null) == (b ? b : null);
   };
-  const auto is_in = [](Value part, Value whole) {
-    return whole.size() <= longest_set && std::ranges::count(whole.items(), part) > 0;
+  const auto is_in = [](Value part, std::span<const Value> whole) {
+    return whole.size() <= longest_set && std::ranges::count(whole, part) > 0;
   };
   std::vector<Test> tests;
   for (size_t i = 0; i < scalars.size(); ++i) {
@@ -67,7 +68,7 @@ std::vector<Test> compare_pairs(const Draft& draft, std::span<const Column> scal
     }
     const bool is_id = is_identifying(scalars[i].cells[0]) &&
                        std::ranges::all_of(scalars[i].cells, &Value::is_string);
-    for (const Column& set : sets) {
+    for (const Sets& set : sets) {
       if (is_id && scalars[i].source.path.root != set.source.path.root) {
         add_pair(draft, Op::in, scalars[i], set, is_in, tests);
       }

@@ -60,4 +60,24 @@ bool was_returned(const Draft& draft, const Walk& walk, Value value) {
                              [&](Slot slot) { return contains(walk.board[slot], value); });
 }
 
+bool may_test_for(Value value, const Walks& rows, const std::function<bool(size_t row)>& is_true) {
+  if (may_keep(value, 1)) {
+    return true;
+  }
+  constexpr size_t plenty = 3;
+  std::set<uint32_t> subjects;
+  for (size_t row = 0; row < rows.size() && subjects.size() < plenty; ++row) {
+    if (is_true(row)) {
+      subjects.insert(rows[row]->subject);
+    }
+  }
+  // Words that come and go for one subject are that subject's state, and not its name.
+  const auto lacks_it = [&](size_t row) {
+    return !is_true(row) && subjects.contains(rows[row]->subject);
+  };
+  return may_keep(value, subjects.size()) ||
+         (!is_identifying(value) &&
+          std::ranges::any_of(std::views::iota(size_t{0}, rows.size()), lacks_it));
+}
+
 }  // namespace hame::staticize

@@ -2,6 +2,8 @@
 // must not hold.
 #pragma once
 
+#include <functional>
+
 #include <hame/trace/shapes.hpp>
 
 #include "draft.hpp"
@@ -19,5 +21,8 @@ bool was_typed(const Draft& draft, const Walk& walk, Value value);
 
 // Whether a tool had returned the value before the walk's next call.
 bool was_returned(const Draft& draft, const Walk& walk, Value value);
+
+// Whether the package may hold `value`, which is true of just some of the rows.
+bool may_test_for(Value value, const Walks& rows, const std::function<bool(size_t row)>& is_true);
 
 }  // namespace hame::staticize

@@ -27,9 +27,10 @@ void add_words(Signs& signs, std::string_view lead, std::string_view text) {
   constexpr size_t most = 120;
   size_t count = 0;
   const auto is_letter = [](char c) { return !is_upper(c); };
+  const auto marks_id = [](char c) { return c == '@' || c == '_' || is_digit(c); };
   for (const std::string_view token : split(text, " \n")) {
     // Not the parts of an address or an id.
-    if (token.find_first_of("@_0123456789") == std::string_view::npos && count < most) {
+    if (count < most && std::ranges::none_of(token, marks_id)) {
       for_each_word(token, [&](std::string_view word) {
         if (word.size() > 2 && word.size() <= longest_label &&
             std::ranges::all_of(word, is_letter)) {
