@@ -46,7 +46,7 @@ FILES = [
     (CODEX, ".codex/config.toml", HUGE, "over 1 MiB"),
     (CODEX, ".codex/config.toml", f"a = {DEEP}", "over 256 deep"),
     (CODEX, ".codex/config.toml", "a." * 100_000 + "a = 1", "over 64 parts"),
-    ("capture import log --capture d", "log", HUGE, "over 256 MiB"),
+    ("capture import log --capture d", "log", 1 << 30, "over 256 MiB"),
     *(
         (f"capture import log --capture d --format {name}", "log", TOO_DEEP, "512 deep")
         for name in [*FORMATS, "opencode"]

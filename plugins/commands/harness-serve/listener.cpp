@@ -10,7 +10,7 @@ namespace hame::daemon {
 class Listener::Server {
  public:
   Server(Routes& routes, const std::string& host, int port, size_t largest_body)
-      : routes_(routes), largest_body_(largest_body) {
+      : routes_(routes), largest_body_(largest_body), server_(largest_body) {
     server_.Get(
         ".*", [this](const auto& request, auto& response) { handle(request, response, nullptr); });
     server_.Post(".*",

@@ -55,8 +55,9 @@ habit::Habits load_habits(const Services& services, const Options& options, std:
   return habits;
 }
 
+constexpr size_t largest_body = size_t{1} << 30;
+
 void add_routes(LoopbackServer& server, Gateway& gateway) {
-  constexpr size_t largest_body = size_t{1} << 30;
   const auto answer = [&gateway](const httplib::Request& request, std::string body,
                                  httplib::Response& response) {
     const char* why = request.get_header_value("Origin") == "null"
@@ -128,7 +129,7 @@ void serve(const Services& services, const Options& options) {
   upstream += std::ranges::count(upstream, '/') == 2 ? "/v1" : "";
   Gateway gateway(services, std::move(habits), upstream, options.is_shadow, options.capture);
   {
-    LoopbackServer server;
+    LoopbackServer server(largest_body);
     add_routes(server, gateway);
     const std::string url = server.start("127.0.0.1", options.port);
     services.log(fmt::format("Listening on {0}/v1, with {1}{2}. {0}/hame/stats has the savings.",
@@ -156,12 +157,8 @@ struct ProxyCommand {
     app.add_option("--upstream", options.upstream, "The provider's base URL")
         ->required()
         ->type_name("URL");
-    app.add_flag("--require-trusted", options.require_trusted,
-                 "Refuse it unless a trusted key has signed it");
-    app.add_option("--read-only", options.read_only, "Tools that you know to change nothing")
-        ->type_name("GLOB,...")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+    add_require_trusted_flag(app, options.require_trusted);
+    add_read_only_flag(app, options.read_only, "Tools that you know to change nothing");
     app.add_option("--port", options.port, "On loopback; 0 for any free one")
         ->check(CLI::Range(0, 65535).description(""))
         ->capture_default_str();

@@ -1,5 +1,6 @@
 #include "supervisor.hpp"
 
+#include <array>
 #include <csignal>
 #include <fstream>
 
@@ -85,6 +86,14 @@ class ProcessTree {
   int exit_code_ = 0;
 };
 
+bool has_printed_too_much(const Job& job) {
+  constexpr uintmax_t most_bytes = uintmax_t{2} << 30;
+  return std::ranges::any_of(std::array{&job.output, &job.errors}, [](const auto* path) {
+    std::error_code no_plain_file;
+    return fs::file_size(*path, no_plain_file) > most_bytes && !no_plain_file;
+  });
+}
+
 pid_t start(const Job& job) {
   constexpr int writing = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
   File errors(job.errors, writing);
@@ -121,6 +130,11 @@ JobStatus supervise(const Job& job, pid_t owner) {
       state = JobState::cancelled;
     } else if (job.seconds > 0 && watch.seconds() >= job.seconds) {
       state = JobState::timed_out;
+    } else if (has_printed_too_much(job)) {
+      tree.end();
+      File(job.errors, O_WRONLY | O_APPEND)
+          .write("\nhame: it printed over 2 GiB, and was ended\n");
+      return {JobState::exited, exit_code_of(SIGXFSZ), watch.seconds()};
     }
   }
   const double seconds = watch.seconds();

@@ -98,7 +98,7 @@ struct Checkout::Walk {
   }
 
   // Nothing if it has no file to take, unless it is the top.
-  std::optional<git_oid> store_folder(const std::string& path, const git_tree* before) const {
+  std::optional<git_oid> store_folder(const std::string& path, const git_tree* before) {
     const auto builder = make(git_treebuilder_free, git_treebuilder_new, repository, nullptr);
     // Reading a pipe of this name would never end.
     if (S_ISFIFO(stamp_of(top + path + ".gitignore").mode)) {
@@ -112,6 +112,10 @@ struct Checkout::Walk {
       if (name == ".git" || !(is_tree || S_ISREG(stamp.mode) || S_ISLNK(stamp.mode)) ||
           !selection->takes(inner, old != nullptr)) {
         continue;
+      }
+      if (++taken > most_files) {
+        throw Error(
+            "there are over 250,000 files; list some in .gitignore, or keep them with the data");
       }
       // Git could store these, and would then refuse to check them out.
       if (inner.size() > longest_path ||
@@ -157,6 +161,7 @@ struct Checkout::Walk {
   std::string top;
   std::unordered_map<std::string, KnownFile>& known;
   const Selection* selection = nullptr;
+  size_t taken = 0;
 };
 
 Checkout::Checkout(const fs::path& repository, fs::path folder)

@@ -10,6 +10,9 @@
 
 namespace hame::git {
 
+// In a commit, with its folders.
+inline constexpr size_t most_files = 250'000;
+
 inline int check(int code) {
   if (code < 0) {
     const git_error* error = git_error_last();

@@ -5,6 +5,21 @@
 #include <hame/git/history.hpp>
 
 namespace hame::git {
+namespace {
+
+// A small pack can spell a huge tree, so this comes before anything that holds all its paths.
+void expect_modest(git_repository* repository, const git_tree* tree) {
+  size_t room = most_files;
+  const auto count = [](const char*, const git_tree_entry*, void* left) {
+    return (*static_cast<size_t*>(left))-- == 0 ? GIT_EUSER : 0;
+  };
+  if (git_tree_walk(tree, GIT_TREEWALK_PRE, count, &room) == GIT_EUSER) {
+    throw Error(fmt::format("a commit in {} has over 250,000 files; remove some with git",
+                            git_repository_path(repository)));
+  }
+}
+
+}  // namespace
 
 std::string tip_of(const Repository& repository, const std::string& reference) {
   git_oid id;
@@ -28,7 +43,9 @@ Files files_of(const Repository& repository, const std::string& commit,
   size_t room = size_t{256} << 20;
   const auto objects = make(git_odb_free, git_repository_odb, repository.handle());
   const auto index = make(git_index_free, git_index_new);
-  check(git_index_read_tree(index.get(), tree_of(repository.handle(), commit).get()));
+  const auto tree = tree_of(repository.handle(), commit);
+  expect_modest(repository.handle(), tree.get());
+  check(git_index_read_tree(index.get(), tree.get()));
   for (size_t i = 0; i < git_index_entrycount(index.get()); ++i) {
     const git_index_entry* entry = git_index_get_byindex(index.get(), i);
     if (S_ISREG(entry->mode) && is_wanted(entry->path)) {

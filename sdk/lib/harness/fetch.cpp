@@ -12,10 +12,6 @@ class Git {
   Git(const GitReference& reference, const fs::path& repository)
       : reference_(reference), repository_(repository) {}
 
-  ProgramResult attempt(const std::vector<std::string>& words) const {
-    return run_git(repository_, words);
-  }
-
   std::string expect(const ProgramResult& result, std::string_view fix) const {
     if (result.exit_code != 0) {
       const auto said = split(result.err, "\n");
@@ -28,7 +24,28 @@ class Git {
   }
 
   std::string run(const std::vector<std::string>& words, std::string_view fix) const {
-    return expect(attempt(words), fix);
+    return expect(run_git(repository_, words), fix);
+  }
+
+  // A small pack can spell a huge tree.
+  void expect_modest(const std::string& commit) const {
+    constexpr size_t most_entries = 100'000;
+    constexpr uint64_t most_bytes = uint64_t{4} << 30;
+    constexpr size_t size_field = 3;
+    const auto listed = list_tree(repository_, commit);
+    const auto entries = lines_of(listed ? std::string_view(*listed) : "");
+    uint64_t bytes = 0;
+    for (const std::string_view entry : entries) {
+      const auto fields = split(entry, " \t");
+      bytes +=
+          fields.size() > size_field ? std::strtoull(fields[size_field].data(), nullptr, 10) : 0;
+    }
+    if (!listed || entries.size() > most_entries || bytes > most_bytes) {
+      throw Error(
+          fmt::format("cannot fetch {}: it has over 100,000 files or 4 GiB; clone it, and name "
+                      "the harness's folder",
+                      reference_.text()));
+    }
   }
 
  private:
@@ -49,17 +66,17 @@ FetchedHarness fetch_revision(const GitReference& reference, const fs::path& rep
   const bool may_be_commit = wanted.size() >= 4 && lower(wanted).find_first_not_of(
                                                        "0123456789abcdef") == std::string::npos;
   std::string revision = "FETCH_HEAD";
-  ProgramResult result =
-      git.attempt({"fetch", "--quiet", "--depth=1", "--", reference.url, wanted});
+  ProgramResult result = fetch_with_git(repository, {"--depth=1", "--", reference.url, wanted});
   if (result.exit_code != 0 && result.err.find("shallow") != std::string::npos) {
-    result = git.attempt({"fetch", "--quiet", "--", reference.url, wanted});  // a plain web server
+    result = fetch_with_git(repository, {"--", reference.url, wanted});  // a plain web server
   }
   if (result.exit_code == 0 || !may_be_commit) {
     git.expect(result, check_access);
   } else {
     // No server looks up a short commit id, and some look up none.
-    git.run({"fetch", "--quiet", "--tags", "--", reference.url, "refs/heads/*:refs/heads/*"},
-            check_access);
+    git.expect(
+        fetch_with_git(repository, {"--tags", "--", reference.url, "refs/heads/*:refs/heads/*"}),
+        check_access);
     revision = wanted;
   }
   FetchedHarness fetched{reference.text(),
@@ -67,6 +84,7 @@ FetchedHarness fetch_revision(const GitReference& reference, const fs::path& rep
   const bool is_tag = revision == "FETCH_HEAD" &&
                       read_file(repository / "FETCH_HEAD").find("\ttag '") != std::string::npos;
   fetched.moves = !is_tag && !(may_be_commit && fetched.commit.starts_with(lower(wanted)));
+  git.expect_modest(fetched.commit);
   fs::create_directories(checkout);
   git.run({"--work-tree", checkout, "read-tree", "--reset", "-u", fetched.commit}, check_disk);
   return fetched;

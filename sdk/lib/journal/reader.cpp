@@ -12,6 +12,10 @@ uint64_t fold_journal(const Layout& layout, State& state, uint64_t offset) {
     return 0;
   }
   File file(layout.journal());
+  if (constexpr uint64_t largest = uint64_t{1} << 30; file.size() > largest) {
+    throw Error(fmt::format("{} is over 1 GiB; start a new campaign from this one's solution",
+                            layout.journal().string()));
+  }
   file.seek(offset);
   const std::string text = file.read_on();
   size_t begin = 0;

@@ -1,8 +1,11 @@
 #include <hame/process/git_program.hpp>
 
 namespace hame {
+namespace {
 
-ProgramResult run_git(const fs::path& repository, std::vector<std::string> words) {
+constexpr uint64_t largest_fetch = uint64_t{1} << 30;
+
+Program git_program(const fs::path& repository, std::vector<std::string> words) {
   Variables environment = current_variables();
   // Inside a git hook, these would point git at another repository.
   for (const char* name : {"GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"}) {
@@ -12,7 +15,50 @@ ProgramResult run_git(const fs::path& repository, std::vector<std::string> words
   // The files must have the same bytes, and so the same hash, for every user.
   words.insert(words.begin(), {"git", "-c", "core.autocrlf=false", "-c", "core.eol=lf", "-c",
                                "core.hooksPath=/dev/null"});
-  return run_program({words, environment});
+  return {words, environment};
+}
+
+// The kernel ends it, or a child of it, at the write that would take a file past the limit.
+ProgramResult run_limited(Program program, uint64_t largest_file) {
+  constexpr uint64_t block = 512;
+  program.command.insert(program.command.begin(),
+                         {"/bin/sh", "-c", R"(ulimit -c 0; ulimit -f "$0" 2>/dev/null; exec "$@")",
+                          std::to_string(largest_file / block)});
+  return run_program(program);
+}
+
+// Whether there were any: what git was writing when the limit ended it.
+bool remove_cut_files(const fs::path& repository) {
+  bool found = false;
+  std::error_code ignored;
+  for (const auto& entry : fs::recursive_directory_iterator(repository / "objects", ignored)) {
+    if (entry.is_regular_file() && entry.file_size() == largest_fetch) {
+      found = true;
+      fs::remove(entry, ignored);
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+ProgramResult run_git(const fs::path& repository, std::vector<std::string> words) {
+  return run_program(git_program(repository, std::move(words)));
+}
+
+std::optional<std::string> list_tree(const fs::path& repository, const std::string& commit) {
+  ProgramResult listed = run_limited(git_program(repository, {"ls-tree", "-r", "-t", "-l", commit}),
+                                     ProgramResult::most_output);
+  return listed.exit_code == 0 ? std::optional(std::move(listed.out)) : std::nullopt;
+}
+
+ProgramResult fetch_with_git(const fs::path& repository, std::vector<std::string> words) {
+  words.insert(words.begin(), {"fetch", "--quiet"});
+  ProgramResult result = run_limited(git_program(repository, std::move(words)), largest_fetch);
+  if (result.exit_code != 0 && remove_cut_files(repository)) {
+    result.err = "it is over 1 GiB";
+  }
+  return result;
 }
 
 }  // namespace hame

@@ -72,7 +72,8 @@ void wait_for_exit(pid_t pid, double seconds) {
 }
 
 ProgramResult run_program(const Program& program, std::string_view input, double seconds) {
-  constexpr size_t most_output = size_t{16} << 20;
+  constexpr size_t endless_output = size_t{256} << 20;
+  constexpr double moment = 0.05;
   File in = memory_file();
   File out = memory_file();
   File err = memory_file();
@@ -85,16 +86,20 @@ ProgramResult run_program(const Program& program, std::string_view input, double
   int status = 0;
   while (waitpid(pid, &status, WNOHANG) == 0) {
     result.timed_out = seconds > 0 && watch.seconds() >= seconds;
-    if (result.timed_out || (seconds > 0 && program.should_stop && program.should_stop())) {
-      kill(-pid, SIGKILL);
+    const bool is_endless = out.size() + err.size() > endless_output;
+    if (result.timed_out || is_endless ||
+        (seconds > 0 && program.should_stop && program.should_stop())) {
+      kill(seconds > 0 ? -pid : pid, SIGKILL);
     }
-    wait_for_exit(pid, seconds > 0 ? std::clamp(seconds - watch.seconds(), 0.001, 0.25) : 1);
+    wait_for_exit(pid,
+                  seconds > 0 ? std::clamp(seconds - watch.seconds(), 0.001, moment) : moment);
   }
   result.exit_code = exit_code_of(status);
   out.seek(0);
   err.seek(0);
-  result.out = out.read_on(most_output);
-  result.err = err.read_on(most_output);
+  result.out = out.read_on(ProgramResult::most_output);
+  result.err = out.size() + err.size() > endless_output ? "it printed over 256 MiB, and was ended"
+                                                        : err.read_on(ProgramResult::most_output);
   return result;
 }
 

@@ -30,14 +30,17 @@ int exit_code_of(int status);
 void wait_for_exit(pid_t pid, double seconds);
 
 struct ProgramResult {
+  static constexpr size_t most_output = size_t{16} << 20;
+
   int exit_code = 0;
   bool timed_out = false;
-  std::string out;  // the first 16 MiB of each
+  std::string out;  // the start of each
   std::string err;
 };
 
 // After `seconds`, the program and its group are killed. With 0 there is no limit, and the
-// program can use the terminal, as git does to ask for a password.
+// program can use the terminal, as git does to ask for a password. One that prints over 256 MiB is
+// killed too.
 ProgramResult run_program(const Program& program, std::string_view input = "", double seconds = 0);
 
 }  // namespace hame

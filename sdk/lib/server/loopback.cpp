@@ -1,7 +1,9 @@
 #include <fmt/format.h>
+#include <poll.h>
 
 #include <hame/base/text.hpp>
 #include <hame/error.hpp>
+#include <hame/server/bounded_stream.hpp>
 #include <hame/server/loopback.hpp>
 
 namespace hame {
@@ -78,7 +80,7 @@ const char* why_not_local(const httplib::Request& request) {
   return nullptr;
 }
 
-LoopbackServer::LoopbackServer() {
+LoopbackServer::LoopbackServer(size_t largest_body) : largest_body_(largest_body) {
   new_task_queue = [] { return new ThreadEach; };
   set_tcp_nodelay(true);
   set_keep_alive_max_count(100'000);
@@ -88,6 +90,47 @@ LoopbackServer::LoopbackServer() {
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
   });
+}
+
+bool LoopbackServer::process_and_close_socket(socket_t socket) {
+  const auto serve = [&](httplib::Stream& stream) { return serve_request(stream); };
+  while (awaits_request(socket) &&
+         httplib::detail::process_client_socket(socket, read_timeout_sec_, read_timeout_usec_,
+                                                write_timeout_sec_, write_timeout_usec_, serve)) {
+  }
+  shutdown(socket, SHUT_RDWR);
+  return close(socket) == 0;
+}
+
+// False once the connection has been idle for too long, or the server is stopped.
+bool LoopbackServer::awaits_request(socket_t socket) const {
+  constexpr int moment_ms = 50;
+  pollfd readable{socket, POLLIN, 0};
+  for (time_t left = 1000 * keep_alive_timeout_sec_; left > 0 && svr_sock_ != INVALID_SOCKET;
+       left -= moment_ms) {
+    if (poll(&readable, 1, moment_ms) > 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Whether the connection stays open.
+bool LoopbackServer::serve_request(httplib::Stream& stream) {
+  constexpr size_t largest_head = size_t{64} << 10;
+  BoundedStream bounded(stream, largest_head);
+  bool has_head = false;
+  bool is_last = false;
+  const bool is_answered = process_request(bounded, false, is_last, [&](httplib::Request&) {
+    has_head = true;
+    bounded.allow(2 * largest_body_ + largest_head);  // chunks take room of their own
+  });
+  if (bounded.was_overrun()) {
+    stream.write(fmt::format(
+        "HTTP/1.1 {}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n",
+        has_head ? "413 The body is too large" : "431 The address and headers are over 64 KiB"));
+  }
+  return is_answered && !is_last && !bounded.was_overrun();
 }
 
 std::string LoopbackServer::start(const std::string& host, int port) {

@@ -9,13 +9,20 @@ namespace hame {
 
 class LoopbackServer : public httplib::Server {
  public:
-  LoopbackServer();
+  // The caller refuses a body over `largest_body`; the server only sees that no request is
+  // endless.
+  explicit LoopbackServer(size_t largest_body);
   ~LoopbackServer() override { stop(); }
 
   // Serves until it is destroyed, and returns its URL. Port 0 is any free one.
   std::string start(const std::string& host, int port);
 
  private:
+  bool process_and_close_socket(socket_t socket) override;
+  bool awaits_request(socket_t socket) const;
+  bool serve_request(httplib::Stream& stream);
+
+  size_t largest_body_;
   std::jthread thread_;
 };
 
