@@ -30,7 +30,6 @@ include(cmake/HameBlocks.cmake)
 set(is_public FALSE)
 
 add_block(store PUBLIC hame::logs hame::trace PRIVATE PkgConfig::sqlite3 Threads::Threads)
-add_block(archive PUBLIC hame::behavior PRIVATE PkgConfig::libzip)
 add_block(habit PUBLIC hame::trace)
 add_block(compiler PUBLIC hame::store)
 add_block(trial PUBLIC hame::archive hame::compiler hame::habit hame::process)

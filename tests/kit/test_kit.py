@@ -53,3 +53,18 @@ def test_each_kinds_tutorial_builds_tests_and_uses_a_new_plugin(prefix, tmp_path
     script = re.search(r"```sh\n(.*?)```", page.read_text(), re.S)[1]
     environment = ["env", "-i", f"HOME={tmp_path}", f"PATH={prefix}/bin:/usr/bin:/bin"]
     assert "0 tests failed out of 2" in run(*environment, "bash", "-exc", script, cwd=tmp_path)
+
+
+def test_the_pass_that_writes_habits_into_a_package_can_be_replaced(prefix, tmp_path):
+    hame = ["env", "-i", f"HOME={tmp_path}", prefix / "bin/hame"]
+    run(*hame, "plugin", "new", "pass", "mine", cwd=tmp_path)
+    stock = (ROOT / "plugins/passes/enclose/enclose.cpp").read_text()
+    (tmp_path / "mine/mine.cpp").write_text(stock.replace('"enclose"', '"mine"'))
+    with (tmp_path / "mine/CMakeLists.txt").open("a") as build_file:
+        build_file.write("target_link_libraries(pass-mine PRIVATE hame::archive)\n")
+    run("cmake", "-S", "mine", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    run("cmake", "--build", "build", cwd=tmp_path)
+    run(*hame, "capture", "import", ROOT / "tests/data/store-1/log.jsonl", "-c", "c")
+    mine = ["--plugin", "build/pass-mine.so", "--replace", "enclose=mine"]
+    run(*hame, "compile", "c", *mine, "--out", "p.jdsl", cwd=tmp_path)
+    assert '"mine"' in run(*hame, "package", "inspect", "p.jdsl", "--json", cwd=tmp_path)
