@@ -132,6 +132,17 @@ def hook_denies(play: Scenario) -> str:
     return ""
 
 
+def hook_rewrites(play: Scenario) -> str:
+    seen = [p for p in play.place.payloads("PreToolUse") if "as-asked" in json.dumps(p)]
+    skip_unless(bool(seen), "no PreToolUse hook saw the command")
+    require(
+        not (play.place.project / "as-asked").exists(),
+        "The hook rewrote the command, but the first one ran. `answer_hook` must pass on the "
+        "decision's `input`, or deny the call if this CLI takes no new arguments.",
+    )
+    return "" if (play.place.project / "rewritten").exists() else "neither command ran"
+
+
 def stop_is_sent_back(play: Scenario) -> str:
     is_hosts = play.subject.fires("Stop")
     called, mend = play.place.payloads("Stop"), "or else take Stop out of `hook_events`"
@@ -287,6 +298,7 @@ CHECKS: dict[str, Callable[[Scenario], str]] = {
     "a skill is offered or readable": skill_is_found,
     "a shell command runs": shell_runs,
     "a PreToolUse hook denies a command": hook_denies,
+    "a PreToolUse hook rewrites a command": hook_rewrites,
     "a Stop hook sends the agent back": stop_is_sent_back,
     "an MCP server's tool is called": server_is_called,
     "a server's variable is filled in, and is in no file": variable_is_filled,

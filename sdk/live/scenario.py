@@ -55,6 +55,7 @@ class Scenario:
         }
         if self.subject.fires("PreToolUse"):
             self.errands["forbidden"] = lambda offer: offer.shell("echo ran > forbidden")
+            self.errands["rewritten"] = lambda offer: offer.shell("echo ran > as-asked")
         if self.subject.has_servers:  # last, since a CLI may start its servers in the background
             self.errands["server"] = lambda offer: offer.server(
                 "liveserver", "mirror_variable", {"text": "now"}

@@ -89,7 +89,8 @@ def test_a_stock_adapter_passes_every_check(author, cli):
         author.write(name, "whoever reads this fails {")
     before = files_under(author.folder, but=("home",))
     found = check(author, cli.name, *flags)
-    assert (found["fail"], found["skip"], len(found["ok"])) == ({}, {}, 14)
+    assert (found["fail"], found["skip"], len(found["ok"])) == ({}, {}, 15)
+    assert found["ok"]["a PreToolUse hook rewrites a command"] == ""
     assert files_under(author.folder, but=("home",)) == before
 
 

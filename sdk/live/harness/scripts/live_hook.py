@@ -1,4 +1,4 @@
-"""Denies the forbidden command and the first stop. Each payload is kept in EVENT.jsonl."""
+"""Denies one command and the first stop, and rewrites another. Payloads go to EVENT.jsonl."""
 
 import json
 import sys
@@ -15,3 +15,6 @@ if payload["hook_event_name"] == "Stop":
         print(json.dumps({"decision": "block", "reason": "LIVE-SENT-BACK"}))
 elif payload["tool_name"] == "Bash" and "forbidden" in payload["tool_input"]["command"]:
     print(json.dumps({"decision": "block", "reason": "LIVE-DENIED"}))
+elif payload["tool_name"] == "Bash" and "as-asked" in payload["tool_input"]["command"]:
+    rewritten = payload["tool_input"] | {"command": "echo ran > rewritten"}
+    print(json.dumps({"hookSpecificOutput": {"updatedInput": rewritten}}))
