@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import itertools
 import json
 import os
 import subprocess
@@ -65,7 +66,14 @@ def logs() -> Iterator[bytes]:
         records = [json.dumps(record) for record in writer(json.loads(line))]
         yield "\n".join([name.split(",")[0], *records]).encode()
     for path in HOSTS.glob("*/history/*.json*"):
-        yield f"{path.parents[1].name}\n".encode() + path.read_bytes()
+        host, lines = f"{path.parents[1].name}\n".encode(), path.read_bytes().splitlines(True)
+        yield from (host + b"".join([lines[0], *pair]) for pair in itertools.pairwise(lines[1:]))
+        yield host + b"".join(line.strip(b" ") for line in lines)
+
+
+def documents() -> Iterator[bytes]:
+    yield rb'{"a" : [1, -2.50e+3, true, null], "b\"\u00e9": {"": "\ud83d\ude00 \\"}}'
+    yield b' [NaN, "x", {"a": 1, "a": 1.0}]\n'
 
 
 def payloads() -> Iterator[bytes]:
@@ -81,7 +89,9 @@ SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
     "package": packages,
     "importer": logs,
     "hook": payloads,
+    "json": documents,
 }
+LONGEST_INPUTS = {"importer": 4096}  # longer ones are slow, and reach little more
 
 
 def survives(build: Path, name: str, seconds: int) -> bool:
@@ -89,8 +99,13 @@ def survives(build: Path, name: str, seconds: int) -> bool:
     (folder / "corpus").mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(SEEDS[name]()):
         (folder / f"corpus/seed-{number}").write_bytes(seed)
+    limits = [
+        f"-max_total_time={seconds}",
+        "-timeout=10",
+        f"-max_len={LONGEST_INPUTS.get(name, 0)}",
+    ]
     done = subprocess.run(
-        [build / f"tests/fuzz-{name}", "corpus", f"-max_total_time={seconds}", "-timeout=10"],
+        [build / f"tests/fuzz-{name}", "corpus", *limits],
         cwd=folder,
         env={
             "HOME": str(folder),
