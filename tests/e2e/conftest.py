@@ -7,6 +7,7 @@ import pytest
 from board import site_with_stand_in
 from campaigns import Campaign
 from clinic import READS, Proxy, conversation
+from python_client import Python, build_dist
 from support import SHARED, Hame
 
 
@@ -39,6 +40,16 @@ def shared():
     if not (SHARED / "traces").is_dir():
         pytest.skip("set HAME_SHARED to a folder with traces/ and jdsl-samples/")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def dist(tmp_path_factory):
+    return build_dist(tmp_path_factory.mktemp("dist"))
+
+
+@pytest.fixture
+def python(hame, dist):
+    return Python(hame, dist)
 
 
 class ScriptedModel(BaseHTTPRequestHandler):
