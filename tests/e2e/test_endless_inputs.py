@@ -45,6 +45,15 @@ def test_the_daemon_ends_an_endless_request_and_goes_on(hame, start, piece, stat
         assert daemon.ask("/ingest", event("annotation"), large) == (200, {"ok": True})
 
 
+@pytest.mark.parametrize("megabytes", [2, 70])
+def test_a_client_that_sends_everything_first_learns_of_the_limit(hame, megabytes):
+    hame.start_capture()
+    config = hame.write("c.yaml", "capture: {largest_request_mb: 1}")
+    with Daemon(hame, "--config", config) as daemon:
+        status, reply = daemon.ask("/ingest", b" " * (megabytes << 20))
+    assert (status, "largest_request_mb" in reply["error"]) == (413, True)
+
+
 def test_the_proxy_ends_endless_headers(proxy):
     assert status_of_endless(proxy.port, POST, b"A: b\r\n") == 431
     assert proxy.forwarded == []
@@ -164,3 +173,8 @@ def test_a_fetch_ends_at_its_limit_and_leaves_nothing(hame, verb):
     hame.write(".gitconfig", '[url "endless://"]\ninsteadOf = file:///\n')
     assert "it is over 1 GiB" in hame.refusal(verb, "add", "git+file:///repository")
     assert list(hame.home.rglob("tmp_pack*")) == []
+
+
+@pytest.mark.parametrize("verb", ["harness", "experience"])
+def test_a_fetch_with_no_git_says_so(hame, verb):
+    assert "cannot start git" in hame.refusal(verb, "add", "git+file:///repository")

@@ -73,6 +73,7 @@ def logs() -> Iterator[bytes]:
 
 def documents() -> Iterator[bytes]:
     yield rb'{"a" : [1, -2.50e+3, true, null], "b\"\u00e9": {"": "\ud83d\ude00 \\"}}'
+    yield b'{"a": "b": ["c": 1]]}}'
     yield b' [NaN, "x", {"a": 1, "a": 1.0}]\n'
 
 

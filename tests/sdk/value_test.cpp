@@ -1,6 +1,8 @@
 #include <array>
+#include <utility>
 
 #include <doctest/doctest.h>
+#include <nlohmann/json.hpp>
 #include <rapidcheck.h>
 
 #include <hame/value/decimal.hpp>
@@ -148,6 +150,21 @@ TEST_CASE("malformed JSON is refused") {
   }
   CHECK_THROWS_WITH(table.parse(std::string(600, '[') + std::string(600, ']')),
                     "values are nested more than 512 deep");
+}
+
+TEST_CASE("every short row of tokens is JSON just if another library says so") {
+  ValueTable table;
+  std::vector<std::string> rows{""};
+  for (int length = 1; length <= 6; ++length) {
+    for (const std::string& start : std::exchange(rows, {})) {
+      for (const char* token : {"{", "}", "[", "]", ",", ":", "\"a\"", "1 "}) {
+        const std::string& row = rows.emplace_back(start + token);
+        if (table.is_json(row, 0) != nlohmann::json::accept(row)) {
+          FAIL(row);
+        }
+      }
+    }
+  }
 }
 
 TEST_CASE("what Python writes and JSON lacks is read as the nearest thing") {

@@ -54,7 +54,6 @@ void add_pair(const Draft& draft, Op op, const Column& a, const Other& b, Relate
 
 std::vector<Test> compare_pairs(const Draft& draft, std::span<const Column> scalars,
                                 std::span<const Sets> sets) {
-  constexpr size_t longest_set = 256;
   const auto are_equal = [null = draft.values.null()](Value a, Value b) {
     return (a ? a : null) == (b ? b : null);
   };

@@ -5,7 +5,6 @@
 namespace hame::staticize {
 
 std::vector<Test> test_members(const Sets& sets, const Walks& rows, size_t most) {
-  constexpr size_t longest_set = 256;
   constexpr size_t never_tested = SIZE_MAX;
   constexpr double member_cost = 1.5;  // in bits, as for the other features
   struct Tally {

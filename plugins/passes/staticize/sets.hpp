@@ -8,6 +8,9 @@
 
 namespace hame::staticize {
 
+// No condition looks into a longer one.
+inline constexpr size_t longest_set = 256;
+
 // They are not put into the table, which would keep them for good.
 struct Sets {
   Expression source;

@@ -180,7 +180,7 @@ std::string Bank::add_files(const std::string& message,
 void Bank::pull(const std::string& from) const {
   // Unlike the branch's own name, a pattern is no error for a repository that is still empty.
   const ProgramResult fetched = fetch_with_git(
-      folder_,
+      folder_, from,
       {"--prune", "--no-tags", "--no-auto-gc", "--", from, "+refs/heads/*:refs/remotes/shared/*"});
   if (fetched.exit_code != 0) {
     throw Error(fmt::format("cannot fetch {}: {}", from, failure_of(fetched)));

@@ -27,25 +27,31 @@ class Git {
     return expect(run_git(repository_, words), fix);
   }
 
+  ProgramResult fetch(const std::vector<std::string>& words) const {
+    return fetch_with_git(repository_, reference_.text(), words);
+  }
+
   // A small pack can spell a huge tree.
   void expect_modest(const std::string& commit) const {
     constexpr size_t most_entries = 100'000;
     constexpr uint64_t most_bytes = uint64_t{4} << 30;
     constexpr size_t size_field = 3;
-    const auto listed = list_tree(repository_, commit);
-    const auto entries = lines_of(listed ? std::string_view(*listed) : "");
+    const ProgramResult listed = list_tree(repository_, commit);
+    const auto entries = lines_of(listed.out);
     uint64_t bytes = 0;
     for (const std::string_view entry : entries) {
       const auto fields = split(entry, " \t");
       bytes +=
           fields.size() > size_field ? std::strtoull(fields[size_field].data(), nullptr, 10) : 0;
     }
-    if (!listed || entries.size() > most_entries || bytes > most_bytes) {
+    if (listed.out.size() == ProgramResult::most_output || entries.size() > most_entries ||
+        bytes > most_bytes) {
       throw Error(
           fmt::format("cannot fetch {}: it has over 100,000 files or 4 GiB; clone it, and name "
                       "the harness's folder",
                       reference_.text()));
     }
+    expect(listed, "check the repository with `git fsck`");
   }
 
  private:
@@ -66,17 +72,16 @@ FetchedHarness fetch_revision(const GitReference& reference, const fs::path& rep
   const bool may_be_commit = wanted.size() >= 4 && lower(wanted).find_first_not_of(
                                                        "0123456789abcdef") == std::string::npos;
   std::string revision = "FETCH_HEAD";
-  ProgramResult result = fetch_with_git(repository, {"--depth=1", "--", reference.url, wanted});
+  ProgramResult result = git.fetch({"--depth=1", "--", reference.url, wanted});
   if (result.exit_code != 0 && result.err.find("shallow") != std::string::npos) {
-    result = fetch_with_git(repository, {"--", reference.url, wanted});  // a plain web server
+    result = git.fetch({"--", reference.url, wanted});  // a plain web server
   }
   if (result.exit_code == 0 || !may_be_commit) {
     git.expect(result, check_access);
   } else {
     // No server looks up a short commit id, and some look up none.
-    git.expect(
-        fetch_with_git(repository, {"--tags", "--", reference.url, "refs/heads/*:refs/heads/*"}),
-        check_access);
+    git.expect(git.fetch({"--tags", "--", reference.url, "refs/heads/*:refs/heads/*"}),
+               check_access);
     revision = wanted;
   }
   FetchedHarness fetched{reference.text(),

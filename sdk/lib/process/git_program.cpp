@@ -1,3 +1,4 @@
+#include <hame/error.hpp>
 #include <hame/process/git_program.hpp>
 
 namespace hame {
@@ -24,7 +25,11 @@ ProgramResult run_limited(Program program, uint64_t largest_file) {
   program.command.insert(program.command.begin(),
                          {"/bin/sh", "-c", R"(ulimit -c 0; ulimit -f "$0" 2>/dev/null; exec "$@")",
                           std::to_string(largest_file / block)});
-  return run_program(program);
+  ProgramResult result = run_program(program);
+  if (constexpr int not_found = 127; result.exit_code == not_found) {
+    throw Error("cannot start git; install it, or put it on PATH");
+  }
+  return result;
 }
 
 // Whether there were any: what git was writing when the limit ended it.
@@ -46,17 +51,17 @@ ProgramResult run_git(const fs::path& repository, std::vector<std::string> words
   return run_program(git_program(repository, std::move(words)));
 }
 
-std::optional<std::string> list_tree(const fs::path& repository, const std::string& commit) {
-  ProgramResult listed = run_limited(git_program(repository, {"ls-tree", "-r", "-t", "-l", commit}),
-                                     ProgramResult::most_output);
-  return listed.exit_code == 0 ? std::optional(std::move(listed.out)) : std::nullopt;
+ProgramResult list_tree(const fs::path& repository, const std::string& commit) {
+  return run_limited(git_program(repository, {"ls-tree", "-r", "-t", "-l", commit}),
+                     ProgramResult::most_output);
 }
 
-ProgramResult fetch_with_git(const fs::path& repository, std::vector<std::string> words) {
+ProgramResult fetch_with_git(const fs::path& repository, const std::string& name,
+                             std::vector<std::string> words) {
   words.insert(words.begin(), {"fetch", "--quiet"});
   ProgramResult result = run_limited(git_program(repository, std::move(words)), largest_fetch);
   if (result.exit_code != 0 && remove_cut_files(repository)) {
-    result.err = "it is over 1 GiB";
+    throw Error("cannot fetch " + name + ": it is over 1 GiB; use a smaller repository");
   }
   return result;
 }

@@ -18,7 +18,7 @@ namespace {
 
 // Unlike a pipe, it never fills, and a child's own children cannot keep its reader waiting.
 File memory_file() {
-  const int descriptor = memfd_create("hame", MFD_CLOEXEC);
+  const int descriptor = memfd_create("hame", MFD_CLOEXEC | MFD_ALLOW_SEALING);
   // A script's `> /dev/stderr` opens the file anew, so every writer must go to its end.
   fcntl(descriptor, F_SETFL, O_APPEND);
   return {"a file in memory", Adopted{descriptor}};
@@ -84,9 +84,15 @@ ProgramResult run_program(const Program& program, std::string_view input, double
   ProgramResult result;
   const Stopwatch watch;
   int status = 0;
+  bool is_endless = false;
   while (waitpid(pid, &status, WNOHANG) == 0) {
     result.timed_out = seconds > 0 && watch.seconds() >= seconds;
-    const bool is_endless = out.size() + err.size() > endless_output;
+    is_endless = out.size() + err.size() > endless_output;
+    if (is_endless) {
+      // Its children may outlive it.
+      fcntl(out.descriptor(), F_ADD_SEALS, F_SEAL_GROW);
+      fcntl(err.descriptor(), F_ADD_SEALS, F_SEAL_GROW);
+    }
     if (result.timed_out || is_endless ||
         (seconds > 0 && program.should_stop && program.should_stop())) {
       kill(seconds > 0 ? -pid : pid, SIGKILL);
@@ -98,8 +104,8 @@ ProgramResult run_program(const Program& program, std::string_view input, double
   out.seek(0);
   err.seek(0);
   result.out = out.read_on(ProgramResult::most_output);
-  result.err = out.size() + err.size() > endless_output ? "it printed over 256 MiB, and was ended"
-                                                        : err.read_on(ProgramResult::most_output);
+  result.err = is_endless ? "it printed over 256 MiB, and was ended"
+                          : err.read_on(ProgramResult::most_output);
   return result;
 }
 

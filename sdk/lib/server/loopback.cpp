@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 
+#include <hame/base/clock.hpp>
 #include <hame/base/text.hpp>
 #include <hame/error.hpp>
 #include <hame/server/bounded_stream.hpp>
@@ -94,7 +95,7 @@ LoopbackServer::LoopbackServer(size_t largest_body) : largest_body_(largest_body
 
 bool LoopbackServer::process_and_close_socket(socket_t socket) {
   const auto serve = [&](httplib::Stream& stream) { return serve_request(stream); };
-  while (awaits_request(socket) &&
+  while (has_input(socket) &&
          httplib::detail::process_client_socket(socket, read_timeout_sec_, read_timeout_usec_,
                                                 write_timeout_sec_, write_timeout_usec_, serve)) {
   }
@@ -103,7 +104,7 @@ bool LoopbackServer::process_and_close_socket(socket_t socket) {
 }
 
 // False once the connection has been idle for too long, or the server is stopped.
-bool LoopbackServer::awaits_request(socket_t socket) const {
+bool LoopbackServer::has_input(socket_t socket) const {
   constexpr int moment_ms = 50;
   pollfd readable{socket, POLLIN, 0};
   for (time_t left = 1000 * keep_alive_timeout_sec_; left > 0 && svr_sock_ != INVALID_SOCKET;
@@ -113,6 +114,17 @@ bool LoopbackServer::awaits_request(socket_t socket) const {
     }
   }
   return false;
+}
+
+// Many clients read no answer until they have sent everything, and lose it if the socket is
+// closed.
+void LoopbackServer::linger(socket_t socket) const {
+  constexpr double most_seconds = 5;
+  std::array<char, 1 << 16> dropped;
+  shutdown(socket, SHUT_WR);
+  for (const Stopwatch watch; watch.seconds() < most_seconds && has_input(socket) &&
+                              recv(socket, dropped.data(), dropped.size(), 0) > 0;) {
+  }
 }
 
 // Whether the connection stays open.
@@ -129,6 +141,7 @@ bool LoopbackServer::serve_request(httplib::Stream& stream) {
     stream.write(fmt::format(
         "HTTP/1.1 {}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n",
         has_head ? "413 The body is too large" : "431 The address and headers are over 64 KiB"));
+    linger(stream.socket());
   }
   return is_answered && !is_last && !bounded.was_overrun();
 }

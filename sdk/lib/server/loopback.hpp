@@ -19,7 +19,8 @@ class LoopbackServer : public httplib::Server {
 
  private:
   bool process_and_close_socket(socket_t socket) override;
-  bool awaits_request(socket_t socket) const;
+  bool has_input(socket_t socket) const;
+  void linger(socket_t socket) const;
   bool serve_request(httplib::Stream& stream);
 
   size_t largest_body_;

@@ -237,6 +237,7 @@ std::string SpoolAppender::store_blob(std::string_view payload) {
   if (const fs::path path = spool_.blobs / digest; !fs::exists(path)) {
     replace_file(path, payload);
     new_blobs_.push_back(path);
+    new_blob_bytes_ += payload.size();
   }
   return digest;
 }

@@ -35,7 +35,8 @@ class SpoolAppender {
   // The event must have been redacted.
   void append(std::string_view episode, const NewEvent& entry);
 
-  uint64_t bytes() const { return end_.bytes; }
+  // With the blobs that were added here.
+  uint64_t bytes() const { return end_.bytes + new_blob_bytes_; }
 
   // Makes what was appended durable, and returns the new end.
   const SpoolEnd& sync();
@@ -51,6 +52,7 @@ class SpoolAppender {
   Sha256 hasher_;
   std::string pending_;
   std::vector<fs::path> new_blobs_;
+  uint64_t new_blob_bytes_ = 0;
   bool kept_ = false;
 };
 

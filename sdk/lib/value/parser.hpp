@@ -54,9 +54,7 @@ class JsonParser {
     const std::string_view token = value.raw_json_token();
     size_t size = 0;
     if (token.starts_with('"')) {
-      const std::string_view raw = between_quotes(token.data() + 1, token.data() + token.size());
-      builder.add_scalar(Kind::string,
-                         has_escape(raw) ? std::string_view(value.get_string()) : raw);
+      builder.add_scalar(Kind::string, take_string(value, token));
     } else if (!token.starts_with('{') && !token.starts_with('[')) {
       const auto [kind, text] = classify(token);
       builder.add_scalar(kind, text);
@@ -79,6 +77,15 @@ class JsonParser {
       }
       builder.close(Kind::array, size);
     }
+  }
+
+  // It must be taken: simdjson skips an untaken string before a colon, and all that follows it.
+  std::string_view take_string(simdjson::ondemand::value value, std::string_view token) {
+    const std::string_view raw = between_quotes(token.data() + 1, token.data() + token.size());
+    if (has_escape(raw)) {
+      return value.get_string();
+    }
+    return {value.get_raw_json_string().value().raw(), raw.size()};
   }
 
   // From a string's start to its closing quote, which is the last one before the next token.
