@@ -62,8 +62,8 @@ class JsonParser {
       throw Error("values are nested more than " + std::to_string(deepest) + " deep");
     } else if (token.starts_with('{')) {
       for (simdjson::ondemand::field member : value.get_object()) {
-        const std::string_view raw =
-            between_quotes(member.key().raw(), member.value().raw_json_token().data());
+        const std::string_view raw = between_quotes(
+            member.key().raw(), std::to_address(member.value().raw_json_token().begin()));
         builder.add_scalar(Kind::string,
                            has_escape(raw) ? std::string_view(member.unescaped_key()) : raw);
         read(member.value(), builder, depth + 1);
