@@ -41,8 +41,9 @@ class Git {
     uint64_t bytes = 0;
     for (const std::string_view entry : entries) {
       const auto fields = split(entry, " \t");
-      bytes +=
-          fields.size() > size_field ? std::strtoull(fields[size_field].data(), nullptr, 10) : 0;
+      bytes += fields.size() > size_field
+                   ? std::strtoull(std::string(fields[size_field]).c_str(), nullptr, 10)
+                   : 0;
     }
     if (listed.out.size() == ProgramResult::most_output || entries.size() > most_entries ||
         bytes > most_bytes) {
