@@ -72,7 +72,8 @@ class Import {
 
   void add_file(const std::string& path, const std::string& named, const hame_importer* importer) {
     if (importer) {
-      if (fs::is_regular_file(path) && (bytes_ += fs::file_size(path)) > largest_capture) {
+      bytes_ += fs::is_regular_file(path) ? fs::file_size(path) : 0;
+      if (bytes_ > largest_capture) {
         throw Error(fmt::format("with {}, the logs are over 64 GiB; import a part of them", path));
       }
       unread_[importer].push_back(&sources_.emplace_back(Source{path, named, importer}));
