@@ -9,8 +9,7 @@ std::vector<Test> test_members(const Sets& sets, const Walks& rows, size_t most)
   constexpr double member_cost = 1.5;  // in bits, as for the other features
   struct Tally {
     Value member;
-    std::vector<bool> truth;
-    size_t count = 0;
+    std::vector<size_t> rows;  // one for each time that it was met
   };
   std::vector<Tally> tallies;
   boost::unordered_flat_map<ValueId, size_t> places;
@@ -22,21 +21,25 @@ std::vector<Test> test_members(const Sets& sets, const Walks& rows, size_t most)
       const auto [place, is_new] = places.try_emplace(member.id(), never_tested);
       if (is_new && (member.is_boolean() || !is_identifying(member))) {
         place->second = tallies.size();
-        tallies.push_back({member, std::vector<bool>(rows.size())});
+        tallies.push_back({member});
       }
       if (place->second != never_tested) {
-        tallies[place->second].truth[row] = true;
-        ++tallies[place->second].count;
+        tallies[place->second].rows.push_back(row);
       }
     }
   }
-  std::ranges::stable_sort(tallies, std::greater(), &Tally::count);
+  std::ranges::stable_sort(tallies, std::greater(),
+                           [](const Tally& tally) { return tally.rows.size(); });
   std::vector<Test> tests;
-  for (Tally& tally : tallies | std::views::take(most)) {
-    const auto is_held = [&](size_t row) -> bool { return tally.truth[row]; };
-    if (tally.count > 1 && may_test_for(tally.member, rows, is_held)) {
+  for (const Tally& tally : tallies | std::views::take(most)) {
+    std::vector<bool> truth(rows.size());
+    for (const size_t row : tally.rows) {
+      truth[row] = true;
+    }
+    const auto is_held = [&](size_t row) -> bool { return truth[row]; };
+    if (tally.rows.size() > 1 && may_test_for(tally.member, rows, is_held)) {
       tests.push_back({{Op::in, {constant(tally.member), sets.source}},
-                       std::move(tally.truth),
+                       std::move(truth),
                        sets.cost + member_cost});
     }
   }
