@@ -1,11 +1,17 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Hame VERSION 0.3.0 LANGUAGES C CXX)
 
 option(HAME_TESTS "Build the tests" OFF)
 option(HAME_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(HAME_SANITIZE "" CACHE STRING "What to give to clang's -fsanitize")
 
-set(CMAKE_CXX_STANDARD 20)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Hame needs GCC 16, and ${CMAKE_CXX_COMPILER} is "
+    "${CMAKE_CXX_COMPILER_VERSION}. Put a newer one on PATH, and delete ${PROJECT_BINARY_DIR}.")
+endif()
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # there are none, and the scan would read each source again
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)

@@ -15,7 +15,7 @@ get_property(hame_languages GLOBAL PROPERTY ENABLED_LANGUAGES)
 if(NOT CXX IN_LIST hame_languages)
   return()
 endif()
-target_compile_features(hame::sdk INTERFACE cxx_std_20)
+target_compile_features(hame::sdk INTERFACE cxx_std_23)
 
 foreach(package fmt nlohmann_json simdjson)
   find_package(${package} CONFIG QUIET)

@@ -1,5 +1,6 @@
 function(hame_hide_symbols target)
-  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON
+    CXX_SCAN_FOR_MODULES OFF)
 endfunction()
 
 # hame_add_plugin(KIND NAME SOURCES file... [LINK library...])

@@ -1,5 +1,5 @@
 # All the examples, against an installed Hame: cmake -S . -B build -DCMAKE_PREFIX_PATH=PREFIX
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(HameExamples VERSION 0.1.0 LANGUAGES C CXX)
 find_package(Hame REQUIRED)
 enable_testing()

@@ -355,7 +355,7 @@ def test_shifted_class_shares_are_recovered():
 def test_the_cpp_blocks_work_when_pasted_into_one_file(tmp_path):
     pasted = code_of("cpp-performance", "cpp") + code_of("heuristic-patterns", "cpp")
     (tmp_path / "blocks.hpp").write_text(pasted)
-    flags = ["-std=c++20", "-Wall", "-Wextra", "-Werror", "-D_GLIBCXX_ASSERTIONS", f"-I{tmp_path}"]
+    flags = ["-std=c++23", "-Wall", "-Wextra", "-Werror", "-D_GLIBCXX_ASSERTIONS", f"-I{tmp_path}"]
     program = tmp_path / "searches"
     subprocess.run(["g++", *flags, ROOT / "tests/data/searches.cpp", "-o", program], check=True)
     said = subprocess.run([program], capture_output=True, text=True, check=True, timeout=60).stdout

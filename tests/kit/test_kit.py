@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def build_and_test(prefix, source, build, *settings):
 @pytest.mark.parametrize(
     "settings",
     [
-        ["-DCMAKE_C_COMPILER=clang-19", "-DCMAKE_CXX_COMPILER=clang++-19"],
+        ["-DCMAKE_C_COMPILER=clang-22", "-DCMAKE_CXX_COMPILER=clang++-22"],
         ["-DCMAKE_CXX_FLAGS=-D_GLIBCXX_USE_CXX11_ABI=0"],
     ],
     ids=["clang", "the other string"],
@@ -51,7 +52,11 @@ def test_the_examples_work_from_another_toolchain(prefix, tmp_path, settings):
 )
 def test_each_kinds_tutorial_builds_tests_and_uses_a_new_plugin(prefix, tmp_path, page):
     script = re.search(r"```sh\n(.*?)```", page.read_text(), re.S)[1]
-    environment = ["env", "-i", f"HOME={tmp_path}", f"PATH={prefix}/bin:/usr/bin:/bin"]
+    tools = tmp_path / "toolchain"
+    tools.mkdir()
+    for name in ("cc", "c++", "cmake", "ctest"):
+        (tools / name).symlink_to(shutil.which(name))
+    environment = ["env", "-i", f"HOME={tmp_path}", f"PATH={prefix}/bin:{tools}:/usr/bin:/bin"]
     assert "0 tests failed out of 2" in run(*environment, "bash", "-exc", script, cwd=tmp_path)
 
 

@@ -40,7 +40,7 @@ def learn(_: str) -> None:
 
 
 def deploy(_: str) -> None:
-    subprocess.run(["g++", "-std=c++20", "-O2", "-o", "solve", SOLVER], check=True)
+    subprocess.run(["g++", "-std=c++23", "-O2", "-o", "solve", SOLVER], check=True)
     shutil.copy(Path(__file__).with_name("serve_tours.py"), "serve")
     Path("serve").chmod(0o755)
     Path(os.environ["HAME_OUTPUT"]).write_text('{"points": [[0, 0], [9, 9], [0, 9], [9, 0]]}')

@@ -41,10 +41,8 @@ void add_flags(CLI::App& app, BuildRequest& request) {
   app.add_option("--evaluate", request.evaluate, "The evaluator's command, if not its evaluate.py")
       ->type_name("COMMAND");
   app.add_option("--harness", request.harness, "Over the brief's")->type_name("REF");
-  app.add_option("--experience", request.experience,
-                 "A bank whose cards sessions can read, such as `mine`")
-      ->type_name("BANK")
-      ->allow_extra_args(false);
+  add_list_flag(app, "--experience", request.experience, "BANK",
+                "A bank whose cards sessions can read, such as `mine`");
   app.add_flag_callback(
          "--maximize", [&] { request.maximize = true; }, "A higher score is better")
       ->excludes(app.add_flag_callback(
@@ -57,9 +55,7 @@ void add_flags(CLI::App& app, BuildRequest& request) {
         ->type_name("N");
   }
   add_agent_flags(app, request.agent);
-  app.add_option("--stage", request.stages, "Another plugin for a module")
-      ->type_name("MODULE=NAME")
-      ->allow_extra_args(false);
+  add_list_flag(app, "--stage", request.stages, "MODULE=NAME", "Another plugin for a module");
   app.add_option("--runner", request.runner, "Where evaluations run: local, slurm or your own")
       ->type_name("NAME");
   app.add_option("--lanes", request.lanes, "Attempts at a time (1)")

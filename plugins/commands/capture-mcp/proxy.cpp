@@ -74,9 +74,8 @@ struct ProxyCommand {
         ->capture_default_str();
     app.add_option("--episode", request.episode,
                    "The episode; by default a new one each time that this starts");
-    app.add_option("--header", request.headers, "For a URL; ${VAR} in it is filled in")
-        ->type_name("'NAME: VALUE'")
-        ->allow_extra_args(false);
+    add_list_flag(app, "--header", request.headers, "'NAME: VALUE'",
+                  "For a URL; ${VAR} in it is filled in");
     int code = HAME_OK;
     app.callback([&] { code = run_proxy(services, request); });
     // CLI11 would take an argument such as [a,b] apart.

@@ -91,7 +91,7 @@ void Toolkit::build(fs::path target) const {
                     fs::copy_options::overwrite_existing);
     } else if (fs::exists(folder_ / (name + ".cpp"))) {
       fs::create_directories(folder_ / "bin");
-      run({"g++", "-std=c++20", "-O2", "-o", "bin/" + name, name + ".cpp"}, folder_);
+      run({"g++", "-std=c++23", "-O2", "-o", "bin/" + name, name + ".cpp"}, folder_);
     }
   }
 }

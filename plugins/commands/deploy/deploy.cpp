@@ -79,8 +79,8 @@ Deployment& choose(std::vector<Deployment>& all, const Request& request) {
     return request.number != 0 ? each.record.number == request.number
            : request.start     ? !each.record.proven_at.empty()
                                : each.record.state == state::running ||
-                                 (request.stop && each.record.state != state::stopped &&
-                                  each.record.state != state::failed);
+                                     (request.stop && each.record.state != state::stopped &&
+                                      each.record.state != state::failed);
   };
   const auto found = std::find_if(all.rbegin(), all.rend(), is_meant);
   if (all.empty() || (found == all.rend() && request.number != 0)) {
@@ -224,13 +224,10 @@ void add_flags(CLI::App& app, Request& request) {
       app.add_option("--branch", request.wish.branch,
                      "An accepted attempt; by default the solution")
           ->type_name("NAME"),
-      app.add_option("--option", request.options, "For the target, such as port=8080")
-          ->type_name("KEY=VALUE")
-          ->allow_extra_args(false)};
-  app.add_option("--env", request.variables,
-                 "For the service alone; with no value, from the environment or .env")
-      ->type_name("NAME[=VALUE]")
-      ->allow_extra_args(false);
+      add_list_flag(app, "--option", request.options, "KEY=VALUE",
+                    "For the target, such as port=8080")};
+  add_list_flag(app, "--env", request.variables, "NAME[=VALUE]",
+                "For the service alone; with no value, from the environment or .env");
   add_followup_flags(app, request.wish.choice);
   add_json_flag(app, request.json);
 

@@ -66,9 +66,7 @@ struct RunCommand {
     RunOptions options;
     bool json = false;
     add_run_flags(app, path, options);
-    app.add_option("-i,--input", options.inputs, "A run input")
-        ->type_name("NAME=VALUE")
-        ->allow_extra_args(false);
+    add_list_flag(app, "-i,--input", options.inputs, "NAME=VALUE", "A run input");
     app.add_option("--episode", options.episode, "The recorded episode's name")
         ->needs("--capture");
     add_json_flag(app, json);

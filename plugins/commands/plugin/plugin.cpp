@@ -36,9 +36,8 @@ void add_check_flags(CLI::App& app, CheckRequest& request) {
   app.add_option("--sample", request.sample, "A log that it must read, as an importer or a host")
       ->check(CLI::ExistingFile.description(""))
       ->type_name("FILE");
-  app.add_option("--host-option", request.host_options, "For a host, such as program=PATH")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
+  add_list_flag(app, "--host-option", request.host_options, "KEY=VALUE",
+                "For a host, such as program=PATH");
   app.add_option("--seconds", request.seconds, "After which a check counts as hung (20)")
       ->check(CLI::Range(0.01, 1e6).description(""))
       ->type_name("N");
@@ -48,10 +47,7 @@ void add_check_flags(CLI::App& app, CheckRequest& request) {
   app.option_defaults()->group("On a host's real CLI, with a scripted model at {url}");
   CLI::Option* live = app.add_flag("--live", request.live,
                                    "Also run a session on it, with no network and no account");
-  app.add_option("--env", request.variables, "For the CLI")
-      ->type_name("NAME=VALUE")
-      ->allow_extra_args(false)
-      ->needs(live);
+  add_list_flag(app, "--env", request.variables, "NAME=VALUE", "For the CLI")->needs(live);
   app.add_option("--home", request.home, "Copied to be its HOME")
       ->check(CLI::ExistingDirectory.description(""))
       ->type_name("DIR")

@@ -16,7 +16,7 @@ Procedure learn_in(Manner manner, const PassContext& pass, std::span<const uint3
                    std::span<const uint32_t> failed) {
   Draft draft(Corpus::of(pass), pass.rows<Flow>(), sample);
   if (pass.option("customers", "first-call") == "episodes") {
-    for (uint32_t number = 0; Walk & walk : draft.roots) {
+    for (uint32_t number = 0; Walk& walk : draft.roots) {
       walk.subject = number++;
     }
   }

@@ -10,10 +10,8 @@ namespace hame {
 inline void add_agent_flags(CLI::App& app, AgentChoice& choice) {
   app.add_option("--host", choice.host, "The agent CLI; by default the first that is installed")
       ->type_name("NAME");
-  app.add_option("--host-option", choice.options,
-                 "Such as program=PATH, args=WORDS or run=COMMAND")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
+  add_list_flag(app, "--host-option", choice.options, "KEY=VALUE",
+                "Such as program=PATH, args=WORDS or run=COMMAND");
   app.add_option("--model", choice.model, "The model, by its name on the host")->type_name("NAME");
   app.add_flag("--unconfined", choice.unconfined,
                "Let the agent read and change all that you can");

@@ -83,7 +83,7 @@ std::vector<EventBatch> session_episodes(const Services& services, const Agent& 
                      ? std::vector<EventBatch>()
                      : read_history(services, *host.importer,
                                     Quarters::home_of(services, record.id) / host.facts.history);
-  for (size_t number = 0; EventBatch & batch : batches) {
+  for (size_t number = 0; EventBatch& batch : batches) {
     const bool is_own =
         !has_transcript || batch.name == record.host_session() || record.host_session().empty();
     auto& events = (is_own ? episodes[0] : episodes.emplace_back(batch.name)).events;

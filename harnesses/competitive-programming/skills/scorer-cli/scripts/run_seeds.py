@@ -185,7 +185,7 @@ def build(scratch: Path) -> list[str]:
     step = None
     if Path("main.cpp").is_file():
         program = str(scratch / "solution")
-        step, command = ["g++", "-std=c++20", "-O2", "-o", program, "main.cpp"], [program]
+        step, command = ["g++", "-std=c++23", "-O2", "-o", program, "main.cpp"], [program]
     elif Path("main.py").is_file():
         command = [sys.executable, "-B", os.path.abspath("main.py")]
     else:
