@@ -59,6 +59,12 @@ function(glob_folder folder sources_name texts_name)
   return(PROPAGATE ${sources_name} ${texts_name})
 endfunction()
 
+# The standard headers take seconds to read, so a folder's sources share that. Their private names
+# must then differ.
+function(compile_together target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+endfunction()
+
 # add_stock_plugin(KIND FOLDER [NAME name] library...). By default it has its folder's name.
 function(add_stock_plugin kind folder)
   cmake_parse_arguments(PARSE_ARGV 2 ARG "" NAME "")
@@ -69,6 +75,7 @@ function(add_stock_plugin kind folder)
   glob_folder(${folder} sources texts)
   hame_add_plugin(${kind} ${ARG_NAME} SOURCES ${sources} LINK ${ARG_UNPARSED_ARGUMENTS})
   hame_embed(${kind}-${ARG_NAME} ${texts})
+  compile_together(${kind}-${ARG_NAME})
   install(TARGETS ${kind}-${ARG_NAME} LIBRARY DESTINATION ${HAME_PLUGIN_SUBDIR})
 endfunction()
 

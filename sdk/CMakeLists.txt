@@ -46,6 +46,11 @@ add_block(mcp PUBLIC hame::http hame::process hame::value Threads::Threads)
 target_compile_definitions(hame-mcp PRIVATE HAME_PLUGIN_VERSION="${PROJECT_VERSION}")
 add_block(run PUBLIC hame::archive hame::harness hame::mcp hame::store)
 
+# Plugins use only parts of the other blocks, and must not load the libraries of the rest.
+foreach(block archive bank behavior followup git habit http journal logs mcp run sandbox store trial)
+  compile_together(hame-${block})
+endforeach()
+
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(HameConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(DIRECTORY cmake/ DESTINATION lib/cmake/Hame)

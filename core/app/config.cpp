@@ -75,7 +75,7 @@ std::string text_of(const fs::path& path) {
     throw Failure(fmt::format("cannot read the config {}", path.string()));
   }
   // YAML allows a lone CR as a line's end, and yaml-cpp does not know it.
-  if (text.find('\n') == std::string::npos) {
+  if (!text.contains('\n')) {
     std::ranges::replace(text, '\r', '\n');
   }
   return text;

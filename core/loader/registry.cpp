@@ -52,7 +52,7 @@ Registry::Registry(const std::vector<fs::path>& files, std::vector<fs::path> fol
 }
 
 std::optional<fs::path> Registry::locate(const std::string& id) const {
-  if (id.find('/') != std::string::npos || std::ranges::count(disabled_, id) > 0) {
+  if (id.contains('/') || std::ranges::contains(disabled_, id)) {
     return std::nullopt;
   }
   for (const fs::path& folder : folders_) {
@@ -83,7 +83,7 @@ std::vector<std::string> Registry::ids(const std::string& kind) const {
   }
   std::erase_if(found, [&](const auto& id) {
     return !id.starts_with(kind.empty() ? "" : kind + "-") ||
-           (std::ranges::count(disabled_, id) > 0 && !loaded_.contains(id));
+           (std::ranges::contains(disabled_, id) && !loaded_.contains(id));
   });
   return {found.begin(), found.end()};
 }
@@ -93,7 +93,7 @@ const LoadedPlugin& Registry::load(const std::string& id) {
     return known->second;
   }
   const auto path = locate(id);
-  if (std::ranges::count(disabled_, id) > 0) {
+  if (std::ranges::contains(disabled_, id)) {
     throw Failure(fmt::format("the config's plugins.disabled lists {}; take it out there", id));
   }
   if (!path) {

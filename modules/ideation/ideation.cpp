@@ -44,7 +44,7 @@ Proposal read_proposal(std::string_view answer, const StageContext& context) {
   for (const std::string_view line : lines_of(answer)) {
     const std::vector<std::string> words = words_of(line);
     if (has_move || words.size() < 2 || words[0] != "move" || !contains(moves, words[1]) ||
-        line.find(':') == std::string_view::npos) {
+        !line.contains(':')) {
       proposal.idea.append(line).append("\n");
       continue;
     }

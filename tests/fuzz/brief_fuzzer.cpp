@@ -6,7 +6,6 @@ void hame::fuzzing::fuzz(std::string_view input) {
   try {
     campaign::direction_of(campaign::read_brief(path).brief);
   } catch (const Error& refusal) {
-    require(std::string_view(refusal.what()).find(path) != std::string_view::npos,
-            "a refusal names the file");
+    require(std::string_view(refusal.what()).contains(path), "a refusal names the file");
   }
 }

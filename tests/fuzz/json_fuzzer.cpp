@@ -18,8 +18,7 @@ void hame::fuzzing::fuzz(std::string_view input) {
     require(other.parse(input).id() == copy, "a copy is the same value");
   }
   // The other library passes over a BOM, stops at a NUL, and takes any depth.
-  if (input.size() > 1000 || input.starts_with('\xEF') ||
-      input.find('\0') != std::string_view::npos) {
+  if (input.size() > 1000 || input.starts_with('\xEF') || input.contains('\0')) {
     return;
   }
   const auto theirs = nlohmann::json::parse(input, nullptr, false);

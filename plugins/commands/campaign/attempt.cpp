@@ -117,9 +117,8 @@ class Experiment {
          [secrets = campaign_.secrets.now()](std::string bytes, std::string_view before) {
            // One that the file already had is its user's, and the program may need it.
            Variables added = secrets;
-           std::erase_if(added, [&](const auto& secret) {
-             return before.find(secret.second) != std::string_view::npos;
-           });
+           std::erase_if(added,
+                         [&](const auto& secret) { return before.contains(secret.second); });
            return without_secrets(std::move(bytes), added);
          }});
     campaign_.set_branch(repository, attempt_.branch(), id);

@@ -30,7 +30,7 @@ class Fields {
       if (trim(line).empty() || line.starts_with("# ")) {
         continue;
       }
-      if (line.find('\0') != std::string_view::npos || as_utf8(line) != line) {
+      if (line.contains('\0') || as_utf8(line) != line) {
         refuse(number, "this is not UTF-8 text; save the brief as UTF-8");
       }
       if (line.front() != ' ' && line.front() != '\t') {

@@ -13,7 +13,7 @@ void capture_session(Campaign& campaign, Recorder& recorder, const Attempt& atte
   const fs::path folder = campaign.layout.session(session.name);
   const Agent& agent = campaign.crew.at(session.module).agent;
   auto episodes = session_episodes(campaign.services, agent, folder, campaign.secrets.now());
-  const bool was_cut = session.name.find(".cut-") != std::string::npos;
+  const bool was_cut = session.name.contains(".cut-");
   const int reward = attempt.end->beat_parent && !was_cut ? 1 : 0;
   for (EventBatch& episode : episodes) {
     episode.name = session.name + (episode.name.empty() ? "" : "/" + episode.name);

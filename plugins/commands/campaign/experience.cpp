@@ -38,7 +38,7 @@ void copy_served_cards(const Services& services, const Launch& launch, const Lay
     std::map<std::string, std::string> card_of_package;
     for (auto& [id, card] : bank.cards(pin.commit)) {
       if (card.is_served(launch.harness ? launch.harness->name : "") &&
-          std::ranges::count(served, id, &bank::Card::id) == 0) {
+          !std::ranges::contains(served, id, &bank::Card::id)) {
         card_of_package[bank::path_of(id, card.text().package)] = id;
         served.push_back(std::move(card));
       }

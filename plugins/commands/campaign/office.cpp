@@ -12,7 +12,7 @@ constexpr const char* descriptor_name = "contest.json";
 bool has_leaderboard(const fs::path& data) {
   const fs::path descriptor = data / descriptor_name;
   return !data.empty() && fs::is_regular_file(descriptor) &&
-         read_file(descriptor, size_t{1} << 16).find(R"("daily_quota")") != std::string::npos;
+         read_file(descriptor, size_t{1} << 16).contains(R"("daily_quota")");
 }
 
 }  // namespace

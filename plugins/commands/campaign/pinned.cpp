@@ -66,7 +66,7 @@ void copy_in(const Services& services, const fs::path& from, const fs::path& to,
           fmt::format("{} is a link that leads nowhere; remove it", entry.path().string()));
     }
     if (is_leftover(to / name) || name == ".git" || is_dotenv(name) ||
-        std::ranges::count(above, fs::canonical(entry)) > 0) {
+        std::ranges::contains(above, fs::canonical(entry))) {
       continue;
     }
     if (entry.is_directory()) {

@@ -45,7 +45,7 @@ class Source {
   // The campaign's other folders may lie in the repository.
   bool is_other(const std::string& path) const {
     const fs::path whole = folder_ / trim(path, "/");
-    return std::ranges::count(others_, whole) > 0 ||
+    return std::ranges::contains(others_, whole) ||
            (path.ends_with('/') && fs::exists(Layout{whole}.journal()));
   }
 

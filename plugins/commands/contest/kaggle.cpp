@@ -118,7 +118,7 @@ std::string Kaggle::ask(Words words, double seconds) const {
           ? "cancelled"
           : fmt::format("{} failed: {}", verb,
                         trim(said.substr(said.size() - std::min<size_t>(said.size(), 1500))));
-  const auto is_said = [&](const char* sign) { return said.find(sign) != std::string::npos; };
+  const auto is_said = [&](const char* sign) { return said.contains(sign); };
   if (result.exit_code > 2 || std::ranges::any_of(signs_of_no_answer, is_said)) {
     throw Unanswered(message);
   }
@@ -213,11 +213,11 @@ std::string Kaggle::push_kernel(const Parcel& parcel, const fs::path& folder) co
 KernelRun Kaggle::kernel_run(const std::string& kernel) const {
   const std::string printed = ask({"kernels", "status", kernel});
   const std::string status = after(kernel + " has status", printed);
-  if (status.find("ERROR") != std::string::npos || status.find("CANCEL") != std::string::npos) {
+  if (status.contains("ERROR") || status.contains("CANCEL")) {
     return {true, std::string(trim(fmt::format("the kernel's run ended as {} {}", status,
                                                after("Failure message:", printed))))};
   }
-  return {status.find("COMPLETE") != std::string::npos};
+  return {status.contains("COMPLETE")};
 }
 
 }  // namespace hame::contest

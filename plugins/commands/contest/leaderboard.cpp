@@ -13,7 +13,7 @@
 namespace hame::contest {
 namespace {
 
-constexpr const char* brief_form =
+constexpr const char* leaderboard_brief_form =
 #include "leaderboard_brief.md.inc"
     ;
 constexpr const char* procedure_form =
@@ -57,7 +57,7 @@ std::string find_slug(const std::string& text) {
 bool takes_kernels(const std::vector<Page>& pages) {
   return std::ranges::any_of(pages, [](const Page& page) {
     return slug(lower(page.name)) == "code_requirements" ||
-           lower(page.content).find("this is a code competition") != std::string::npos;
+           lower(page.content).contains("this is a code competition");
   });
 }
 
@@ -122,7 +122,7 @@ Task make_leaderboard(const Services& services, const InitRequest& request, cons
   // The site can take hours over a score, and the ticket is spent by then.
   return {name,
           board.maximize,
-          fill_form(brief_form, blanks),
+          fill_form(leaderboard_brief_form, blanks),
           24 * 60,
           {fmt::format("It takes {}, {} a day.", board.code_competition ? "kernels" : "files",
                        board.daily_quota),

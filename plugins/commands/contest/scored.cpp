@@ -14,7 +14,7 @@
 namespace hame::contest {
 namespace {
 
-constexpr const char* brief_form =
+constexpr const char* scored_brief_form =
 #include "scored_brief.md.inc"
     ;
 
@@ -81,11 +81,11 @@ Task make_scored(const Services& services, const InitRequest& request, const Sit
   const char* judge_name = is_interactive ? "interactive tester" : "scorer";
   const size_t most_cases = std::max(problem.public_seeds.size(), problem.private_seeds.size());
   Task task{problem.name, *problem.maximize,
-            fill_form(brief_form, {{"direction", *problem.maximize ? "higher" : "lower"},
-                                   {"judge", judge_name},
-                                   {"seconds", fmt::to_string(*problem.seconds)},
-                                   {"memory", fmt::to_string(*problem.memory_mb)},
-                                   {"harness", harness_name}}),
+            fill_form(scored_brief_form, {{"direction", *problem.maximize ? "higher" : "lower"},
+                                          {"judge", judge_name},
+                                          {"seconds", fmt::to_string(*problem.seconds)},
+                                          {"memory", fmt::to_string(*problem.memory_mb)},
+                                          {"harness", harness_name}}),
             // For the build, and then every case on one core.
             10 + std::ceil(static_cast<double>(most_cases) * (*problem.seconds + 1) / 60),
             problem.notes};

@@ -37,8 +37,7 @@ struct Request {
 std::string key_of(const std::string& text, const char* flag, std::string_view other_characters) {
   std::string key = text.substr(0, text.find('='));
   const auto is_allowed = [&](char c) {
-    return is_digit(c) || is_lower(c) || is_upper(c) ||
-           other_characters.find(c) != std::string_view::npos;
+    return is_digit(c) || is_lower(c) || is_upper(c) || other_characters.contains(c);
   };
   if (key.empty() || is_digit(key.front()) || !std::ranges::all_of(key, is_allowed)) {
     throw UsageError(

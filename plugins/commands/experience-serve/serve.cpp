@@ -93,8 +93,7 @@ class Librarian {
                                                  card["when"].text(), card["advice"].text()));
       ranked.emplace_back(-std::ranges::count_if(wanted,
                                                  [&](const std::string& word) {
-                                                   return word.size() > 2 &&
-                                                          text.find(word) != std::string::npos;
+                                                   return word.size() > 2 && text.contains(word);
                                                  }),
                           card);
     }

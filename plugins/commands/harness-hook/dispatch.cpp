@@ -25,9 +25,7 @@ bool is_stop(const std::string& event) {
 // crash if the script is the hook's own, and may be a verdict if it is the agent's.
 bool did_not_start(std::string_view errors, const std::string& root) {
   const std::string line = lower(errors.substr(0, errors.find('\n')));
-  const auto says = [&](const std::string& words) {
-    return line.find(words) != std::string::npos;
-  };
+  const auto says = [&](const std::string& words) { return line.contains(words); };
   const bool is_own = says(lower(root) + "/") || line.starts_with("/bin/sh: ");
   return is_own && (says(": syntax error") || says(": can't open file") || says(": cannot open"));
 }

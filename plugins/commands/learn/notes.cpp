@@ -38,7 +38,7 @@ class Checker {
     for (const Citation& citation : lesson.evidence) {
       note.evidence.push_back(check(citation, warns));
     }
-    const bool confirms = std::ranges::count(note.evidence, "confirm", &bank::Evidence::kind) > 0;
+    const bool confirms = std::ranges::contains(note.evidence, "confirm", &bank::Evidence::kind);
     if (note.evidence.empty() || (!confirms && (!card || !lesson.supersedes.empty()))) {
       throw Error(card && lesson.supersedes.empty()
                       ? "it has no evidence"

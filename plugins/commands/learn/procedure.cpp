@@ -42,12 +42,10 @@ std::string fault_of(Value report, const Package& package, const std::string& te
   if (std::ranges::any_of(package.procedure.inputs, is_whole_command)) {
     return "the sessions all use the shell, but not for the same commands";
   }
-  if (text.find(layout.root.native()) != std::string::npos) {
+  if (text.contains(layout.root.native())) {
     return "what the sessions share names this campaign's folder, so it would not work in another";
   }
-  const auto is_banks = [](const std::string& tool) {
-    return tool.find("bank_") != std::string::npos;
-  };
+  const auto is_banks = [](const std::string& tool) { return tool.contains("bank_"); };
   return std::ranges::any_of(package.capabilities(), is_banks)
              ? "what the sessions share is their use of the bank"
              : "";

@@ -7,7 +7,7 @@
 namespace hame::proxy {
 namespace {
 
-Terms terms_of(Value request) {
+Terms anthropic_terms(Value request) {
   const Value choice = request["tool_choice"];
   Terms terms{.several = !choice["disable_parallel_tool_use"].is_true() &&
                          choice["type"].text() != "tool"};
@@ -31,7 +31,7 @@ Terms terms_of(Value request) {
   return terms;
 }
 
-std::string write(const OwnTurn& turn) {
+std::string write_message(const OwnTurn& turn) {
   const Values make = turn.request.values();
   const Value blocks = make.array_of(turn.calls, [&](const OwnCall& call) {
     return make.object({{"type", make.string("tool_use")},
@@ -74,7 +74,8 @@ std::string write(const OwnTurn& turn) {
 }  // namespace
 
 Api anthropic_messages() {
-  return {"/messages", "messages", "msg_", "toolu_", anthropic_api(), terms_of, write};
+  return {"/messages",     "messages",      "msg_",       "toolu_",
+          anthropic_api(), anthropic_terms, write_message};
 }
 
 }  // namespace hame::proxy

@@ -8,7 +8,7 @@
 namespace hame::proxy {
 namespace {
 
-std::string write(const OwnTurn& turn) {
+std::string write_completion(const OwnTurn& turn) {
   const Values make = turn.request.values();
   const bool streams = turn.request["stream"].is_true();
   size_t index = 0;
@@ -50,8 +50,8 @@ std::string write(const OwnTurn& turn) {
 }  // namespace
 
 Api chat_completions() {
-  return {"/chat/completions", "messages",   "chatcmpl-", "call_",
-          openai_api(),        openai_terms, write};
+  return {"/chat/completions", "messages",   "chatcmpl-",     "call_",
+          openai_api(),        openai_terms, write_completion};
 }
 
 }  // namespace hame::proxy

@@ -13,7 +13,7 @@ constexpr std::string_view no_usage =
     R"({"input_tokens":0,"input_tokens_details":{"cached_tokens":0},"output_tokens":0,)"
     R"("output_tokens_details":{"reasoning_tokens":0},"total_tokens":0})";
 
-Terms terms_of(Value request) {
+Terms responses_terms(Value request) {
   Terms terms = openai_terms(request);
   const auto is_reference = [](Value item) { return item["type"].text() == "item_reference"; };
   if (first_of({request["previous_response_id"], request["conversation"], request["prompt"]}) ||
@@ -55,7 +55,7 @@ std::string write_events(Value response) {
   return events;
 }
 
-std::string write(const OwnTurn& turn) {
+std::string write_response(const OwnTurn& turn) {
   const Value request = turn.request;
   const Values make = request.values();
   const Value response = make.object(
@@ -89,7 +89,7 @@ Value response_items(const OwnTurn& turn) {
 }
 
 Api responses() {
-  return {"/responses", "input", "resp_", "call_", openai_api(), terms_of, write};
+  return {"/responses", "input", "resp_", "call_", openai_api(), responses_terms, write_response};
 }
 
 }  // namespace hame::proxy

@@ -35,7 +35,7 @@ void Scribe::record(const Turn& turn, const ChatItems& reply, std::string_view k
     return;
   }
   ChatItems items = turn.items;
-  if (std::ranges::count(reply, Type::call, &ChatItem::type) == 0) {
+  if (!std::ranges::contains(reply, Type::call, &ChatItem::type)) {
     items.insert(items.end(), reply.begin(), reply.end());
   }
   EpisodeEvents all;

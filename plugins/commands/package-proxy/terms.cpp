@@ -15,11 +15,11 @@ Value function_of(Value entry) {
 // These providers want each turn with a call to carry the reasoning that they wrote for it.
 bool needs_its_reasoning(Value request) {
   const std::string model = lower(request["model"].text());
-  const auto is_named = [&](const char* part) { return model.find(part) != std::string::npos; };
+  const auto is_named = [&](const char* part) { return model.contains(part); };
   const auto has_reasoning = [](Value message) {
     return first_of({message["reasoning_content"], message["reasoning_details"],
                      message["thinking_blocks"], message["tool_calls"].at(0)["extra_content"]}) ||
-           message["tool_calls"].at(0)["id"].text().find("__thought__") != std::string_view::npos;
+           message["tool_calls"].at(0)["id"].text().contains("__thought__");
   };
   const Value thinking = first_of({request["thinking"]});
   return (is_named("gemini") && !is_named("gemini-1") && !is_named("gemini-2")) ||

@@ -77,7 +77,7 @@ std::vector<habit::Read> Turn::likely_reads(const habit::Habits& habits) const {
 
 std::string Turn::answer(const std::vector<habit::Read>& reads, std::string_view key) const {
   // Mistral takes only ids of nine letters and digits.
-  const bool wants_short_ids = request["model"].text().find("stral") != std::string_view::npos;
+  const bool wants_short_ids = request["model"].text().contains("stral");
   OwnTurn turn{request, {}, fmt::format("{}{}{}", api.turn_prefix, own_mark, random_hex(10))};
   for (const habit::Read& read : reads) {
     const int percent = std::clamp(static_cast<int>(100 * read.chance), 0, 99);

@@ -15,8 +15,7 @@ constexpr const char* style =
 Html draw_step(std::string_view line) {
   const size_t note = line.rfind("  # E");
   const std::string_view step = trim(line.substr(0, note));
-  const bool is_judgment =
-      step.starts_with("hand off") || step.find(" = ask") != std::string_view::npos;
+  const bool is_judgment = step.starts_with("hand off") || step.contains(" = ask");
   return html(R"(<div class="step {}"><span>{}</span><span class="evidence">{}</span></div>)",
               is_judgment           ? "judgment"
               : step.ends_with(':') ? "control"

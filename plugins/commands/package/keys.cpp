@@ -19,7 +19,7 @@ fs::path own_keys_folder(const Services& services) {
 
 std::string checked_name(const std::string& name) {
   const auto is_allowed = [](char c) {
-    return is_word_character(c) || std::string_view("-_.@").find(c) != std::string_view::npos;
+    return is_word_character(c) || std::string_view("-_.@").contains(c);
   };
   if (name.empty() || name.front() == '.' || !std::ranges::all_of(name, is_allowed)) {
     throw UsageError("a key's name has only letters, digits, - _ . and @");

@@ -232,7 +232,7 @@ int check_all(const Services& services, const CheckRequest& request) {
   bool is_all_well = true;
   for (const std::string& plugin : request.plugins) {
     const std::vector<Result> results = Examiner(services, request, plugin).run();
-    const bool is_well = std::ranges::count(results, "fail", &Result::result) == 0;
+    const bool is_well = !std::ranges::contains(results, "fail", &Result::result);
     is_all_well &= is_well;
     reports.push_back(make.object({{"plugin", make.string(plugin)},
                                    {"ok", make.boolean(is_well)},

@@ -77,19 +77,18 @@ void check_plan(const Subject& subject) {
     expect_in_home(file.path, "the file");
   }
   const std::string all = abi::to_wire(plan);
-  expect(all.find(secret) == std::string::npos,
+  expect(!all.contains(secret),
          "the plan has a ${VAR}'s value; leave the reference, or use filled_environment");
   for (const auto& [mark, is_claimed, fact] :
        {std::tuple{"MARK-delegate", !facts.reach.delegate.empty(), "reach.delegate"},
         {"MARK-server", !facts.reach.server.empty(), "reach.server"},
         {"MARK-hook", !facts.hook_events.empty(), "hook_events"}}) {
     expect(
-        !is_claimed || all.find(mark) != std::string::npos,
+        !is_claimed || all.contains(mark),
         fmt::format("its facts have {}, and its plan leaves that part of the request out", fact));
   }
   request.resume = "MARK-resume";
-  expect(!facts.resumes ||
-             abi::to_wire(host.stage(request)).find(request.resume) != std::string::npos,
+  expect(!facts.resumes || abi::to_wire(host.stage(request)).contains(request.resume),
          "its facts have `resumes`, and its plan ignores `resume`");
 }
 

@@ -39,7 +39,7 @@ std::vector<Values::Field> facts_of(const Services& services, const PluginInfo& 
 }  // namespace
 
 bool is_file(const std::string& plugin) {
-  return plugin.ends_with(".so") || plugin.find('/') != std::string::npos;
+  return plugin.ends_with(".so") || plugin.contains('/');
 }
 
 PluginInfo find_loaded(const Services& services, const std::string& plugin) {

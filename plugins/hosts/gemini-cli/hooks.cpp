@@ -14,7 +14,7 @@ bool has_failed(Value payload) {
   const Value response = payload["tool_response"];
   return response["error"].is_object() ||
          (payload["tool_name"].text() == "run_shell_command" &&
-          response["llmContent"].text().find("\nExit Code: ") != std::string_view::npos);
+          response["llmContent"].text().contains("\nExit Code: "));
 }
 
 Value tool_payload(Value payload) {

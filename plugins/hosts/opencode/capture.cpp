@@ -154,8 +154,7 @@ void OpenCode::read_events(Value payload, const ImportTarget& target) {
 
 bool OpenCode::recognises(std::string_view head) {
   if (head.starts_with(database_start)) {
-    return head.find("part_message_id") != std::string_view::npos ||
-           head.find("CREATE TABLE `part`") != std::string_view::npos;
+    return head.contains("part_message_id") || head.contains("CREATE TABLE `part`");
   }
   const Outline outline(head, 2, 1);
   return outline.has("info.id") && outline.has("messages.info");

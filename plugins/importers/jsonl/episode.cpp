@@ -32,7 +32,7 @@ Value either(Value first, Value second) {
 void check_case(Value object, std::initializer_list<std::string_view> keys) {
   for (const auto [key, value] : object.members()) {
     if (std::ranges::any_of(key.text(), is_upper) &&
-        std::ranges::count(keys, lower(key.text())) > 0) {
+        std::ranges::contains(keys, lower(key.text()))) {
       throw Error(fmt::format("write the key \"{}\" in lower case", key.text()));
     }
   }

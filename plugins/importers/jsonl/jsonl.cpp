@@ -23,7 +23,7 @@ Value parse_record(std::string_view line, Values values) {
   try {
     record = values.parse(line);
   } catch (const Error& error) {
-    if (line.find("}\r{") != std::string_view::npos) {
+    if (line.contains("}\r{")) {
       throw Error("the lines end in a lone CR; save the file with LF or CRLF line ends");
     }
     throw Error(

@@ -80,7 +80,7 @@ Evidence weigh(const Examples& made) {
 }
 
 SignKind kind_of(const std::string& name) {
-  const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
+  const auto has = [&](const char* part) { return name.contains(part); };
   if (name.ends_with('"') && !has(" is \"")) {
     return SignKind::word;
   }

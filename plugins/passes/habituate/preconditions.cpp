@@ -98,7 +98,7 @@ void add_preconditions(const Course& course, Habits& habits) {
       }
     }
     if (const auto ways = ways_in(occasions);
-        !ways.empty() && std::ranges::count(habit.after, ways) == 0) {
+        !ways.empty() && !std::ranges::contains(habit.after, ways)) {
       habit.after.push_back(ways);
     }
     // So that a second identity, typed once the first is known, is left to the agent.

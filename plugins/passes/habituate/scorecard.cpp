@@ -63,10 +63,10 @@ class FeatureSet {
   struct Seen {
     void add(uint32_t task, float value, size_t enough_tasks) {
       constexpr size_t most_values = 24;
-      if (tasks.size() < enough_tasks && std::ranges::count(tasks, task) == 0) {
+      if (tasks.size() < enough_tasks && !std::ranges::contains(tasks, task)) {
         tasks.push_back(task);
       }
-      if (values.size() < most_values && std::ranges::count(values, value) == 0) {
+      if (values.size() < most_values && !std::ranges::contains(values, value)) {
         values.push_back(value);
       }
     }

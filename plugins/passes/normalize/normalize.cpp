@@ -205,7 +205,7 @@ class Normalizer {
             is_given(payload["verdict"]) ? payload["verdict"] : payload["success"];
         is_given(verdict)) {
       constexpr std::array<std::string_view, 5> passing{"pass", "passed", "success", "true", "ok"};
-      return judged(std::ranges::count(passing, lower(trim(verdict.text()))) > 0);
+      return judged(std::ranges::contains(passing, lower(trim(verdict.text()))));
     }
     return settings_["assume_success"].is_true() ? Outcome::succeeded : Outcome::unknown;
   }

@@ -52,7 +52,7 @@ void write_question(Signature& signature, const Purpose& purpose, const Procedur
   }
   for (const Slot slot : shown) {
     if (const std::pair entry{procedure.names[slot], slot};
-        std::ranges::count(signature.inputs, entry) == 0) {
+        !std::ranges::contains(signature.inputs, entry)) {
       signature.inputs.push_back(entry);
     }
   }

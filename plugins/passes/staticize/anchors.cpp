@@ -9,7 +9,7 @@
 namespace hame::staticize {
 namespace {
 
-constexpr size_t probed_walks = 4;
+constexpr size_t anchoring_walks = 4;
 
 std::vector<Place> scalars_of(Value arguments) {
   constexpr size_t most = 8;
@@ -38,7 +38,7 @@ struct Sample {
 
 std::set<Anchor> candidates_in(std::span<const Sample> samples) {
   std::set<Anchor> candidates;
-  for (const Sample& sample : samples.first(std::min(samples.size(), probed_walks))) {
+  for (const Sample& sample : samples.first(std::min(samples.size(), anchoring_walks))) {
     for (const Place& argument : scalars_of(sample.arguments)) {
       for (const Place& place : places_in(
                {}, sample.rows, [&](Value field) { return is_named_by(argument.value, field); })) {
@@ -129,7 +129,7 @@ std::vector<std::pair<Path, ValueId>> lists_named_by(const Draft& draft, const W
   constexpr size_t most_lists = 6;
   std::vector<std::pair<Path, ValueId>> lists;
   for (uint32_t skipped = 0; skipped < 2 && lists.empty(); ++skipped) {
-    for (const Walk* walk : walks | std::views::take(probed_walks)) {
+    for (const Walk* walk : walks | std::views::take(anchoring_walks)) {
       if (walk->at + skipped >= walk->end) {
         continue;
       }
@@ -141,7 +141,7 @@ std::vector<std::pair<Path, ValueId>> lists_named_by(const Draft& draft, const W
         Slot oldest = 0;  // what the row of a loop around accounts for, no older list needs to
         for (const Place& place : places_of(
                  draft, *walk, [&](Value field) { return is_named_by(argument.value, field); })) {
-          if (std::ranges::count(draft.rows, place.path.root) > 0) {
+          if (std::ranges::contains(draft.rows, place.path.root)) {
             oldest = std::max(oldest, place.path.root);
           }
           const auto position = std::ranges::find_if(place.path.steps, is_position);
@@ -155,7 +155,7 @@ std::vector<std::pair<Path, ValueId>> lists_named_by(const Draft& draft, const W
           const auto is_over_it = [&](Slot row) {
             return draft.list_of_row.contains(row) && draft.list_of_row.at(row) == found.first;
           };
-          if (lists.size() < most_lists && std::ranges::count(lists, found) == 0 &&
+          if (lists.size() < most_lists && !std::ranges::contains(lists, found) &&
               std::ranges::none_of(draft.rows, is_over_it)) {
             lists.push_back(found);
           }

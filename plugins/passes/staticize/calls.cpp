@@ -17,7 +17,7 @@ std::vector<std::string> argument_names(const Draft& draft, const Walks& walks) 
   std::vector<std::string> names;
   for (const Walk* walk : walks) {
     for (const auto [name, value] : draft.arguments(*walk).members()) {
-      if (std::ranges::count(names, name.text()) == 0) {
+      if (!std::ranges::contains(names, name.text())) {
         names.push_back(name.str());
       }
     }

@@ -97,7 +97,7 @@ Condition with_rivals(const Literal& literal, const std::vector<Literal>& litera
         (rival.type != Literal::Type::test || rival.cost <= literal.cost + 1) &&
         std::ranges::none_of(own, std::cref(rival.admits))) {
       const Condition other = condition_of(rival);
-      if (std::ranges::count(yes, other.yes) == 0 &&
+      if (!std::ranges::contains(yes, other.yes) &&
           !(other.yes.operands.front() == first.yes.operands.front())) {
         yes.push_back(other.yes);
         no.push_back(other.no);

@@ -98,7 +98,7 @@ Slot Draft::add_input(Input input, std::string_view name) {
 }
 
 bool Draft::is_input(Slot slot) const {
-  return std::ranges::count(procedure.inputs, slot, &Input::slot) > 0;
+  return std::ranges::contains(procedure.inputs, slot, &Input::slot);
 }
 
 void Draft::record_result(Walk& walk, uint32_t call_index, Slot slot) {
@@ -118,7 +118,7 @@ std::vector<Slot> Draft::visible(const Walk* about) const {
   if (about && scope.size() > recent) {
     for (const Flow& flow : std::ranges::equal_range(flows_, about->at, {}, &Flow::call)) {
       const Slot source = flow.source_call == no_index ? no_slot : slot_of_call_[flow.source_call];
-      if (about->board[source] && std::ranges::count(slots, source) == 0) {
+      if (about->board[source] && !std::ranges::contains(slots, source)) {
         slots.push_back(source);
       }
     }

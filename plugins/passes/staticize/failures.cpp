@@ -131,7 +131,7 @@ void Learner::make_calls(const Walks& walks, Action action, Block& out) {
     (call.error ? failed : succeeded).push_back(&walk);
     draft_.record_result(walk, walk.at++, action.store);
   }
-  if (const auto visible = draft_.visible(); std::ranges::count(visible, action.store) == 0) {
+  if (const auto visible = draft_.visible(); !std::ranges::contains(visible, action.store)) {
     draft_.scope.push_back(action.store);
   }
   out.push_back({std::move(action)});

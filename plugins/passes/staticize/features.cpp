@@ -45,7 +45,7 @@ bool varies(const Cells& cells) {
 }
 
 bool is_one_short_line(std::string_view text) {
-  return text.size() <= longest_category && text.find('\n') == std::string_view::npos;
+  return text.size() <= longest_category && !text.contains('\n');
 }
 
 bool is_sentence(Value cell) {
@@ -93,7 +93,7 @@ class Tabulator {
       const auto input = std::ranges::find(draft_.procedure.inputs, slot, &Input::slot);
       const bool is_hindsight =
           input != draft_.procedure.inputs.end() && !input->tool.empty() &&
-          (std::ranges::count(cells, Value()) > 0 || !has_called(*features_.rows[0], input->tool));
+          (std::ranges::contains(cells, Value()) || !has_called(*features_.rows[0], input->tool));
       if (classes != draft_.error_classes.end()) {
         add_errors(slot, classes->second);
       } else if (slot != draft_.request && !is_hindsight) {

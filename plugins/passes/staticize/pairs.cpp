@@ -58,7 +58,7 @@ std::vector<Test> compare_pairs(const Draft& draft, std::span<const Column> scal
     return (a ? a : null) == (b ? b : null);
   };
   const auto is_in = [](Value part, std::span<const Value> whole) {
-    return whole.size() <= longest_set && std::ranges::count(whole, part) > 0;
+    return whole.size() <= longest_set && std::ranges::contains(whole, part);
   };
   std::vector<Test> tests;
   for (size_t i = 0; i < scalars.size(); ++i) {

@@ -69,7 +69,7 @@ bool guard_against(States bad, Draft& draft, const Episodes& successful, const D
     draft.scope.clear();
     for (Slot slot = 0; slot < draft.procedure.names.size(); ++slot) {
       if (all_have(against, slot) && all_have(support, slot) &&
-          std::ranges::count(inputs, slot, &Input::slot) == 0) {
+          !std::ranges::contains(inputs, slot, &Input::slot)) {
         draft.scope.push_back(slot);
       }
     }

@@ -100,7 +100,7 @@ bool Targets::is_constant() const {
 }
 
 bool Targets::is_always_given() const {
-  return std::ranges::count(values, Value()) == 0;
+  return !std::ranges::contains(values, Value());
 }
 
 bool Targets::are_given_by(const Expression& expression) const {
@@ -140,7 +140,7 @@ std::vector<Expression> refs_to(const Draft& draft, const Targets& targets, size
   std::ranges::stable_sort(refs, {}, [&](const Expression& source) {
     const Path& path = path_of(source);
     const bool is_source_itself =
-        draft.is_input(path.root) || std::ranges::count(draft.rows, path.root) > 0;
+        draft.is_input(path.root) || std::ranges::contains(draft.rows, path.root);
     return std::tuple(source.op != Op::ref, std::ranges::count_if(path.steps, is_position),
                       !is_source_itself, !are_akin(targets.name, last_name(draft, path)));
   });

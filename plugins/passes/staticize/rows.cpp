@@ -20,7 +20,7 @@ struct Table {
 };
 
 bool is_target(Value field, Value target, bool takes_many) {
-  return takes_many ? std::ranges::count(target.items(), field) > 0 : field && field == target;
+  return takes_many ? std::ranges::contains(target.items(), field) : field && field == target;
 }
 
 std::optional<Table> table_at(const Path& place, const Targets& targets, bool takes_many) {

@@ -27,7 +27,7 @@ bool may_keep_text(std::string_view text, const Draft& draft, const Targets& tar
 std::vector<Place> pieces_of(const Draft& draft, const Targets& targets, size_t index) {
   const auto is_inside = [](Value piece, Value text) {
     return (piece.is_string() || piece.is_number()) && !piece.text().empty() &&
-           text.text().find(piece.text()) != std::string_view::npos;
+           text.text().contains(piece.text());
   };
   auto pieces = places_of(draft, *targets.walks[index],
                           [&](Value value) { return is_inside(value, targets.values[index]); });

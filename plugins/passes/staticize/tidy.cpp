@@ -113,7 +113,7 @@ void settle_inputs(Draft& draft, const std::set<Slot>& read) {
       seen.push_back(root.board[input.slot]);
     }
     input.type = common_type(seen);
-    const bool is_always_given = std::ranges::count(seen, Value()) == 0;
+    const bool is_always_given = !std::ranges::contains(seen, Value());
     input.required = !input.fallback && (needed.contains(input.slot) ||
                                          (is_always_given && compared.contains(input.slot)));
   }

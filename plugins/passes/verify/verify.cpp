@@ -95,7 +95,7 @@ class Reporter {
     bool found = false;
     for_each_slot(value, [&](Slot slot) {
       const auto is_answer = [&](const auto& entry) { return entry.second.output == slot; };
-      found = found || (std::ranges::count(procedure_.inputs, slot, &Input::slot) == 0 &&
+      found = found || (!std::ranges::contains(procedure_.inputs, slot, &Input::slot) &&
                         std::ranges::none_of(procedure_.signatures, is_answer));
     });
     return found;

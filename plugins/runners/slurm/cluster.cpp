@@ -48,9 +48,7 @@ std::vector<std::string> sbatch_words(const Services& services, double seconds) 
 
 std::string run_sbatch(const Program& sbatch, std::string_view script) {
   const ProgramResult result = run_program(sbatch, script, answer_seconds);
-  const auto is_said = [&](const char* sign) {
-    return result.err.find(sign) != std::string::npos;
-  };
+  const auto is_said = [&](const char* sign) { return result.err.contains(sign); };
   if (result.timed_out ||
       (result.exit_code != 0 &&
        std::ranges::any_of(std::array{"Unable to contact", "timed out", "temporarily"},

@@ -60,9 +60,9 @@ std::string read_entry(const Archive& archive, const zip_stat_t& entry) {
 
 bool stays_inside(std::string_view name) {
   const auto parts = split(name, "/");
-  return !parts.empty() && !name.starts_with('/') && name.find("//") == std::string_view::npos &&
-         name.find('\\') == std::string_view::npos && printable(name) == name &&
-         !contains(parts, "..") && !contains(parts, ".");
+  return !parts.empty() && !name.starts_with('/') && !name.contains("//") &&
+         !name.contains('\\') && printable(name) == name && !contains(parts, "..") &&
+         !contains(parts, ".");
 }
 
 std::vector<zip_stat_t> list_files(const Archive& archive, const ArchiveLimits& limits,

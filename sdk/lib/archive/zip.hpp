@@ -1,6 +1,7 @@
 // ZIP archives in memory.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>

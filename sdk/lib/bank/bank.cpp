@@ -36,10 +36,8 @@ std::string normal_address(std::string_view given) {
   std::string address(trim(given));
   address.erase(0, address.starts_with("git+") ? 4 : 0);
   const std::string_view host =
-      address.starts_with("http")
-          ? split(address, "/").at(address.find("//") == std::string::npos ? 0 : 1)
-          : "";
-  if (host.find('@') != std::string_view::npos) {
+      address.starts_with("http") ? split(address, "/").at(address.contains("//") ? 1 : 0) : "";
+  if (host.contains('@')) {
     throw UsageError(
         "a bank's address is recorded, so it must hold no login; let a git credential helper give "
         "that");
@@ -234,13 +232,13 @@ void Bank::share(const std::string& new_address) const {
   for (int tries = 0; pull(to), has_unshared_work(); ++tries) {
     if (tries == most_tries) {
       throw Error(fmt::format("cannot push to {}: {}", to,
-                              pushed.err.find("checked out branch") == std::string::npos
-                                  ? failure_of(pushed)
-                                  : "it has a work tree; share one that `git init --bare` made"));
+                              pushed.err.contains("checked out branch")
+                                  ? "it has a work tree; share one that `git init --bare` made"
+                                  : failure_of(pushed)));
     }
     pushed = run_git(folder_, {"push", "--quiet", "--", to, branch});
     services_.stop_if_cancelled();
-    if (pushed.exit_code != 0 && pushed.err.find("rejected") == std::string::npos) {
+    if (pushed.exit_code != 0 && !pushed.err.contains("rejected")) {
       tries = most_tries - 1;
     }
   }

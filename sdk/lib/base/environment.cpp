@@ -46,7 +46,7 @@ fs::path typed_path(std::string_view text) {
 }
 
 std::optional<fs::path> find_program(const std::string& name) {
-  const std::string folders = name.find('/') == std::string::npos ? variable("PATH") : ".";
+  const std::string folders = name.contains('/') ? "." : variable("PATH");
   for (const std::string_view folder : split(folders, ":")) {
     const fs::path path = fs::path(folder) / name;
     if (access(path.c_str(), X_OK) == 0 && fs::is_regular_file(path)) {

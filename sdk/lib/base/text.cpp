@@ -81,7 +81,7 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
 
 std::string shell_quoted(std::string_view text) {
   const auto is_plain = [](char c) {
-    return is_word_character(c) || std::string_view("/._-+:,@").find(c) != std::string_view::npos;
+    return is_word_character(c) || std::string_view("/._-+:,@").contains(c);
   };
   return !text.empty() && std::ranges::all_of(text, is_plain)
              ? std::string(text)
@@ -90,7 +90,7 @@ std::string shell_quoted(std::string_view text) {
 
 std::string shell_word(std::string_view text) {
   const auto is_safe = [](char c) {
-    return is_word_character(c) || std::string_view("_-./,:=@+").find(c) != std::string_view::npos;
+    return is_word_character(c) || std::string_view("_-./,:=@+").contains(c);
   };
   return !text.empty() && std::ranges::all_of(text, is_safe) ? std::string(text)
                                                              : shell_quoted(text);

@@ -49,7 +49,7 @@ std::partial_ordering compare(Value a, Value b) {
 
 bool is_in(Value part, Value whole) {
   if (whole.is_string()) {
-    return part.is_string() && whole.text().find(part.text()) != std::string_view::npos;
+    return part.is_string() && whole.text().contains(part.text());
   }
   if (whole.is_object()) {
     return static_cast<bool>(whole[part]);

@@ -123,7 +123,7 @@ class Recording : public World {
   Value next_step(Value options) const {
     const Value step =
         next_ < calls_.size() ? values_[calls_[next_].tool] : values_.string(finish_answer);
-    return std::ranges::count(options.items(), step) > 0 ? step : values_.string(other_answer);
+    return std::ranges::contains(options.items(), step) ? step : values_.string(other_answer);
   }
 
   // A `proceed` question is shown the call's arguments as its last input.
@@ -153,7 +153,7 @@ class Recording : public World {
       }
       const Value index =
           index_of(values_[calls_[at].arguments][purpose.argument], purpose, board);
-      if (!index || std::ranges::count(indexes, index) > 0) {
+      if (!index || std::ranges::contains(indexes, index)) {
         break;
       }
       indexes.push_back(index);

@@ -16,7 +16,7 @@ namespace {
 void replace_pass(const std::string& replacement, std::string_view where, Pipeline& pipeline) {
   const size_t equals = replacement.find('=');
   const std::string old_name = replacement.substr(0, equals);
-  if (equals == std::string::npos || std::ranges::count(pipeline.passes, old_name) == 0) {
+  if (equals == std::string::npos || !std::ranges::contains(pipeline.passes, old_name)) {
     throw UsageError(fmt::format("{} {}: write PASS=OTHER, where PASS is one of {}", where,
                                  replacement, fmt::join(pipeline.passes, ", ")));
   }
@@ -82,7 +82,7 @@ Compiler::Compiler(const Services& services, const CompilerOptions& options,
     : services_(services), options_(options), values_(values), settings_("{}") {
   const std::vector<PluginInfo> known = services.list("pass");
   for (const std::string& option : options.configured) {
-    if (std::ranges::count(known, option.substr(0, option.find('.')), &PluginInfo::name) == 0) {
+    if (!std::ranges::contains(known, option.substr(0, option.find('.')), &PluginInfo::name)) {
       throw Error(
           fmt::format("the config's compiler.options has {}, which is for no pass that "
                       "`hame plugin list` shows; write PASS.KEY=VALUE",

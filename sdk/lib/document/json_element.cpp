@@ -63,7 +63,7 @@ Element parse_json(std::string_view text) {
   } catch (const Json::exception& error) {
     // What follows the dash is the cause. The text that was last read may be a credential.
     std::string cause = error.what();
-    cause.erase(0, cause.find(" - ") == std::string::npos ? 0 : cause.find(" - ") + 3);
+    cause.erase(0, cause.contains(" - ") ? cause.find(" - ") + 3 : 0);
     throw SyntaxError(line_now(), cause.substr(0, cause.find("; last read")));
   }
   return std::move(open.front().children.front());

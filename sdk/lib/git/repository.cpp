@@ -143,7 +143,7 @@ std::string Repository::diff(const std::string& from, const std::string& to, siz
   const auto add_line = [](const git_diff_delta*, const git_diff_hunk*, const git_diff_line* line,
                            void* self) -> int {
     Patch& into = *static_cast<Patch*>(self);
-    if (std::string_view("+- ").find(line->origin) != std::string_view::npos) {
+    if (std::string_view("+- ").contains(line->origin)) {
       into.text += line->origin;
     }
     into.text.append(line->content, std::min(line->content_len, into.most));

@@ -71,7 +71,7 @@ bool is_collection(Value value) {
   // As in a table of names and ids.
   const auto is_entry = [&](Member member) {
     const std::string_view key = member.key.text();
-    return !key.empty() && (is_upper(key.front()) || key.find(' ') != std::string_view::npos) &&
+    return !key.empty() && (is_upper(key.front()) || key.contains(' ')) &&
            member.value.kind() == value.at(0).kind() &&
            (member.value.is_container() || is_identifying(member.value));
   };
@@ -100,7 +100,7 @@ bool looks_failed(Value result) {
   constexpr size_t one_line = 100;
   const std::string start = lower(trim(result.text().substr(0, one_line)));
   return start.starts_with("error") || start.starts_with("exception") ||
-         (result.text().size() < one_line && start.find("not found") != std::string::npos);
+         (result.text().size() < one_line && start.contains("not found"));
 }
 
 }  // namespace hame::habit

@@ -79,10 +79,9 @@ void add_neighbours(Signs& signs, const Habit& habit, const Pick& pick) {
       const Found& one = *pick[i]->found;
       const Found& other = *pick[j]->found;
       if (i != j && !one.sentence.empty() && !other.sentence.empty()) {
-        signs.add_if(
-            one.sentence.find(one.value.str() + " " + other.value.str()) != std::string_view::npos,
-            {to_string(habit.bindings[i].place), ": right before ",
-             to_string(habit.bindings[j].place)});
+        signs.add_if(one.sentence.contains(one.value.str() + " " + other.value.str()),
+                     {to_string(habit.bindings[i].place), ": right before ",
+                      to_string(habit.bindings[j].place)});
       }
     }
   }

@@ -56,14 +56,12 @@ void add_contents(Signs& signs, std::string_view lead, Value record, Depth depth
       if (!lower(leaf.route).ends_with("id")) {
         signs.add({lead, leaf.route}, value.number());
       }
-    } else if (leaf.route.empty() && text.find(' ') != std::string_view::npos) {
+    } else if (leaf.route.empty() && text.contains(' ')) {
       add_phrases(signs, lead, leaf);
     } else if (text.size() <= longest_label && !is_identifying(text) &&
-               (is_plain(text) || (text.find(' ') == std::string_view::npos &&
-                                   lower(leaf.route).find("name") == std::string::npos))) {
+               (is_plain(text) || (!text.contains(' ') && !lower(leaf.route).contains("name")))) {
       signs.add({lead, leaf.route, " is \"", text, "\""});
-    } else if (text.size() > longest_label && text.find(' ') != std::string_view::npos &&
-               !leaf.is_in_row) {
+    } else if (text.size() > longest_label && text.contains(' ') && !leaf.is_in_row) {
       add_words(signs, std::string(lead) + leaf.route + " has", text);
     }
     if (const double share = conversation.heard().mention_of(value); share > 0) {

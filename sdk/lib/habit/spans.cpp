@@ -28,7 +28,7 @@ bool is_in_token(std::string_view text, size_t at) {
 }
 
 char kind_of(std::string_view token) {
-  if (token.find('@') != std::string_view::npos) {
+  if (token.contains('@')) {
     return 'E';
   }
   if (std::ranges::any_of(token, [](char c) { return is_digit(c) || c == '_'; })) {

@@ -18,7 +18,7 @@ std::vector<std::string> shell_words(std::string_view command) {
       words.back() += command[++i];
     } else if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
       quote = quote == 0 ? c : '\0';
-    } else if (quote == 0 && word_ends.find(c) != std::string_view::npos) {
+    } else if (quote == 0 && word_ends.contains(c)) {
       words.emplace_back();
     } else {
       words.back() += c;

@@ -56,9 +56,8 @@ Variables read_dotenv(const fs::path& path) {
     }
     const auto words = split(line.substr(0, line.find('=')), " \t");
     std::optional<std::string> value;
-    if (line.find('=') != std::string_view::npos && !words.empty() &&
-        words.size() == (words.front() == "export" ? 2 : 1) &&
-        words.back().find('\0') == std::string_view::npos) {
+    if (line.contains('=') && !words.empty() &&
+        words.size() == (words.front() == "export" ? 2 : 1) && !words.back().contains('\0')) {
       rest.remove_prefix(rest.find('=') + 1);
       value = take_value(rest);
     }

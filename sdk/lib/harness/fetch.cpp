@@ -74,7 +74,7 @@ FetchedHarness fetch_revision(const GitReference& reference, const fs::path& rep
                                                        "0123456789abcdef") == std::string::npos;
   std::string revision = "FETCH_HEAD";
   ProgramResult result = git.fetch({"--depth=1", "--", reference.url, wanted});
-  if (result.exit_code != 0 && result.err.find("shallow") != std::string::npos) {
+  if (result.exit_code != 0 && result.err.contains("shallow")) {
     result = git.fetch({"--", reference.url, wanted});  // a plain web server
   }
   if (result.exit_code == 0 || !may_be_commit) {
@@ -87,8 +87,8 @@ FetchedHarness fetch_revision(const GitReference& reference, const fs::path& rep
   }
   FetchedHarness fetched{reference.text(),
                          git.run({"rev-parse", "--verify", revision + "^{commit}"}, check_access)};
-  const bool is_tag = revision == "FETCH_HEAD" &&
-                      read_file(repository / "FETCH_HEAD").find("\ttag '") != std::string::npos;
+  const bool is_tag =
+      revision == "FETCH_HEAD" && read_file(repository / "FETCH_HEAD").contains("\ttag '");
   fetched.moves = !is_tag && !(may_be_commit && fetched.commit.starts_with(lower(wanted)));
   git.expect_modest(fetched.commit);
   fs::create_directories(checkout);

@@ -14,7 +14,7 @@ const HookEvent* find_hook_event(std::string_view name) {
 bool matches(const std::string& matcher, const std::string& subject) {
   constexpr size_t longest_pattern = 2000;  // std::regex recurses
   const auto is_plain = [](char c) {
-    return is_word_character(c) || std::string_view("_-|, ").find(c) != std::string_view::npos;
+    return is_word_character(c) || std::string_view("_-|, ").contains(c);
   };
   if (matcher.empty() || matcher == "*") {
     return true;

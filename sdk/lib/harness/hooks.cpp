@@ -42,7 +42,7 @@ void check_command(const SourceFile& file, const Element& command) {
   const std::vector<std::string> words = shell_words(text);
   for (const std::string& word : words) {
     check_root_paths(file, command.line, word);
-    if (std::error_code too_long; word.front() != '/' && word.find('/') != std::string::npos &&
+    if (std::error_code too_long; word.front() != '/' && word.contains('/') &&
                                   fs::is_regular_file(file.root() / word, too_long)) {
       file.warn(
           command.line,

@@ -39,7 +39,7 @@ void read_stdio(const SourceFile& file, const Element& element, ToolServer& serv
   file.expect_keys(element, {"type", "command", "args", "env", "cwd", "description"});
   server.command = file.required(element, "command");
   if (server.command.starts_with(root_reference) ||
-      (server.command.find('/') != std::string::npos && !server.command.starts_with('/'))) {
+      (server.command.contains('/') && !server.command.starts_with('/'))) {
     server.command = path_inside(file, element["command"]);
   } else if (server.command.find_first_of(" $") != std::string::npos &&
              !server.command.starts_with('/')) {
@@ -51,8 +51,7 @@ void read_stdio(const SourceFile& file, const Element& element, ToolServer& serv
     check_no_credential(file, argument.line, flag, argument.text);
     server.args.push_back(rooted(file, argument));
     const bool takes_next = argument.text.starts_with("--") &&
-                            is_variable_name(slug(argument.text)) &&
-                            argument.text.find('=') == std::string::npos;
+                            is_variable_name(slug(argument.text)) && !argument.text.contains('=');
     flag = takes_next ? argument.text.substr(2) : "";
   }
   server.env = read_values(file, element["env"]);

@@ -47,7 +47,7 @@ std::optional<std::string> SourceFile::text() const {
     return std::nullopt;
   }
   const std::string bytes = read_file(path, largest_file + 1);
-  if (bytes.size() > largest_file || bytes.find('\0') != std::string::npos) {
+  if (bytes.size() > largest_file || bytes.contains('\0')) {
     fail(1, bytes.size() > largest_file ? "it is over 1 MiB; move the bulk to another file"
                                         : "it is UTF-16, or not text; save it as UTF-8");
     return std::nullopt;

@@ -83,7 +83,7 @@ Harness HarnessStore::open(const std::string& reference) const {
     }
     return read_harness(entry_for(*git) / files_name, git->text(), page_warning_lines_);
   }
-  if (reference.find("://") != std::string::npos) {
+  if (reference.contains("://")) {
     throw UsageError("a harness's URL starts with `git+`, as in git+https://HOST/OWNER/REPO");
   }
   const fs::path folder = typed_path(reference);

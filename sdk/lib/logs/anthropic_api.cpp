@@ -24,7 +24,7 @@ void read_block(Value block, Type speaker, ChatItems& items) {
   }
 }
 
-void read_message(Value message, ChatItems& items) {
+void read_anthropic_message(Value message, ChatItems& items) {
   const std::string role = lower(message["role"].text());
   if (role == "system") {
     return;
@@ -61,7 +61,7 @@ void read_stream(Value events, ChatItems& items) {
   }
 }
 
-std::string read_response(Value response, ChatItems& items) {
+std::string read_anthropic_response(Value response, ChatItems& items) {
   if (response.is_array()) {
     read_stream(response, items);
     return response.at(0)["message"]["id"].str();
@@ -78,7 +78,7 @@ std::string read_response(Value response, ChatItems& items) {
 }  // namespace
 
 ChatApi anthropic_api() {
-  return {read_message, read_response};
+  return {read_anthropic_message, read_anthropic_response};
 }
 
 }  // namespace hame

@@ -94,7 +94,7 @@ class ChatLog {
              (item.type <= Type::assistant && trim(item.value.text()).empty());
     };
     if (exchange.items.empty() ||
-        std::ranges::count(exchange.items, Type::unknown, &ChatItem::type) > 0) {
+        std::ranges::contains(exchange.items, Type::unknown, &ChatItem::type)) {
       target_.unknown(line);
     }
     exchange.asked -= static_cast<size_t>(

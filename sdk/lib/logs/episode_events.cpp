@@ -172,7 +172,7 @@ void EpisodeEvents::answer(std::string_view id, Value result, bool failed, std::
 }
 
 bool EpisodeEvents::awaits(std::string_view id) const {
-  return std::ranges::count(open_, id, &OpenCall::given_id) > 0;
+  return std::ranges::contains(open_, id, &OpenCall::given_id);
 }
 
 void EpisodeEvents::drop_from(size_t size) {

@@ -41,7 +41,7 @@ void read_chat_message(Value message, ChatItems& items) {
 }
 
 // A chat message, or an item of the Responses API.
-void read_message(Value item, ChatItems& items) {
+void read_openai_message(Value item, ChatItems& items) {
   const std::string_view type = item["type"].text();
   const std::string_view id = first_of({item["call_id"], item["id"]}).text();
   if (item["role"]) {
@@ -95,23 +95,23 @@ void read_chunks(Value chunks, ChatItems& items) {
   }
 }
 
-std::string read_response(Value response, ChatItems& items) {
+std::string read_openai_response(Value response, ChatItems& items) {
   if (response.is_array()) {
     // A stream of the Responses API ends with the whole response.
     if (const Value whole = response.at(response.size() - 1)["response"]) {
-      return read_response(whole, items);
+      return read_openai_response(whole, items);
     }
     read_chunks(response, items);
     return response.at(0)["id"].str();
   }
   if (const Value message = response["choices"].at(0)["message"]) {
-    read_message(message, items);
+    read_openai_message(message, items);
   }
   if (const Value output = response["output"]; output.is_string()) {
     items.push_back({Type::assistant, output});
   }
   for (const Value item : response["output"].items()) {
-    read_message(item, items);
+    read_openai_message(item, items);
   }
   return response["choices"] || response["output"] ? first_of({response["id"]}).str() : "";
 }
@@ -119,7 +119,7 @@ std::string read_response(Value response, ChatItems& items) {
 }  // namespace
 
 ChatApi openai_api() {
-  return {read_message, read_response};
+  return {read_openai_message, read_openai_response};
 }
 
 }  // namespace hame

@@ -60,7 +60,7 @@ class RecordReader {
       } else if (c == '[' || c == ']') {
         in_array_ = c == '[';
         visitor_.array_ended();
-      } else if (std::string_view(", \t\r").find(c) == std::string_view::npos) {
+      } else if (!std::string_view(", \t\r").contains(c)) {
         const bool is_utf16 = line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF");
         target_.reject(number, is_utf16 ? "the file is UTF-16; save it as UTF-8"
                                         : "a record must be a JSON object");

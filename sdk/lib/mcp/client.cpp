@@ -52,7 +52,7 @@ std::vector<Value> Client::tools() {
   for (;;) {
     const Value page = ask("tools/list", {{"cursor", cursors.back()}}, start_seconds)["result"];
     std::ranges::copy(page["tools"].items(), std::back_inserter(tools));
-    if (!page["nextCursor"].is_string() || std::ranges::count(cursors, page["nextCursor"]) > 0) {
+    if (!page["nextCursor"].is_string() || std::ranges::contains(cursors, page["nextCursor"])) {
       return tools;
     }
     if (cursors.size() == most_pages) {

@@ -17,7 +17,7 @@ constexpr const char* style =
 Html as_text(std::string_view text) {
   Html escaped;
   for (const char c : as_utf8(text)) {
-    if (std::string_view("<>&\"'").find(c) != std::string_view::npos) {
+    if (std::string_view("<>&\"'").contains(c)) {
       escaped.markup += fmt::format("&#{};", static_cast<int>(c));
     } else if (c != '\r') {
       escaped.markup += static_cast<unsigned char>(c) < ' ' && c != '\n' && c != '\t' ? '?' : c;

@@ -52,8 +52,7 @@ Value wrapped(Value schema) {
 Value read_answer(std::string_view reply, Value schema, std::string_view name) {
   const Values make = schema.values();
   std::string_view text = trim(reply);
-  if (text.starts_with("```") && text.ends_with("```") &&
-      text.find('\n') != std::string_view::npos) {
+  if (text.starts_with("```") && text.ends_with("```") && text.contains('\n')) {
     text = trim(text.substr(text.find('\n')), "` \r\n");
   }
   const std::string_view type = schema["type"].text();

@@ -1,10 +1,22 @@
 #include <algorithm>
 #include <array>
 
+#include <nlohmann/json.hpp>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <hame/run/schema.hpp>
+
+// Otherwise nlohmann/json asks whether it can convert these two while their iterators are still
+// incomplete, which is an error in libstdc++ 16.
+namespace valijson::adapters {
+class NlohmannJsonArray;
+class NlohmannJsonObject;
+}  // namespace valijson::adapters
+template <>
+struct nlohmann::adl_serializer<valijson::adapters::NlohmannJsonArray> {};
+template <>
+struct nlohmann::adl_serializer<valijson::adapters::NlohmannJsonObject> {};
 
 #define VALIJSON_USE_EXCEPTIONS 1
 #include <valijson/adapters/nlohmann_json_adapter.hpp>
@@ -38,7 +50,7 @@ bool may_run_away(Value schema) {
   const std::string text = to_json(schema);
   return std::ranges::any_of(
       std::array{"\"$ref\":", "\"pattern\":", "\"patternProperties\":", "\"format\":"},
-      [&](const char* key) { return text.find(key) != std::string::npos; });
+      [&](const char* key) { return text.contains(key); });
 }
 
 }  // namespace

@@ -15,8 +15,7 @@ namespace {
 // Not a word, a path or a sentence.
 bool is_token(std::string_view text, size_t shortest) {
   return text.size() >= shortest && std::ranges::any_of(text, is_digit) &&
-         !text.starts_with('/') && text.find(' ') == std::string_view::npos &&
-         text.find("://") == std::string_view::npos;
+         !text.starts_with('/') && !text.contains(' ') && !text.contains("://");
 }
 
 }  // namespace
@@ -45,8 +44,8 @@ void add_credentials_in_reach(const Services& services, const Agent& agent, cons
     }
   }
   const auto add = [&](const std::string& name, std::string_view value) {
-    if (std::ranges::count(
-            known, value, [](const auto& entry) { return std::string_view(entry.second); }) == 0) {
+    if (!std::ranges::contains(known, value,
+                               [](const auto& entry) { return std::string_view(entry.second); })) {
       known[known.contains(name) ? fmt::format("{}_{}", name, known.size()) : name] = value;
     }
   };

@@ -161,7 +161,7 @@ class Session {
   // Runs the hooks for an event that the host does not fire.
   HookDecision fire(const std::string& event, std::initializer_list<Values::Field> fields) {
     if (cut_off_ || contains(agent_.host.facts.hook_events, event) ||
-        std::ranges::count(hooks_of(spec_), event, &Hook::event) == 0) {
+        !std::ranges::contains(hooks_of(spec_), event, &Hook::event)) {
       return {};
     }
     const Value payload = with_members(
@@ -231,7 +231,7 @@ class Session {
         log.substr(std::min(std::exchange(copied_log_bytes_, log.size()), log.size()));
     stream_.add(added);
     stream_.end_line();
-    return added.find(hooks_loaded) != std::string::npos;
+    return added.contains(hooks_loaded);
   }
 
   std::string scratch(const char* name) const { return quarters_.scratch() / name; }

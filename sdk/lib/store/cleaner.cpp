@@ -68,9 +68,8 @@ void Cleaner::respell(std::string& json, std::string_view kind) {
   }
   constexpr std::array<std::string_view, 7> oddities{"\\u", "\\/", "\n",      "\r",
                                                      "\t",  "NaN", "Infinity"};
-  const bool is_odd = std::ranges::any_of(oddities, [&](std::string_view oddity) {
-    return json.find(oddity) != std::string_view::npos;
-  });
+  const bool is_odd = std::ranges::any_of(
+      oddities, [&](std::string_view oddity) { return json.contains(oddity); });
   if (is_odd) {
     json = to_json(scratch_.parse(json));
   }

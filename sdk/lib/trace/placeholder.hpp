@@ -8,7 +8,7 @@ namespace hame {
 inline constexpr std::string_view placeholder_prefix = "<secret:";
 
 inline bool holds_placeholder(std::string_view text) {
-  return text.find(placeholder_prefix) != std::string_view::npos;
+  return text.contains(placeholder_prefix);
 }
 
 }  // namespace hame

@@ -99,8 +99,7 @@ Value redact_scalar(Value scalar, const Secrets& secrets) {
   }
   std::vector<const Secrets::value_type*> held;
   for (const auto& entry : secrets) {
-    if (entry.first.size() >= word_length &&
-        scalar.text().find(entry.first) != std::string_view::npos) {
+    if (entry.first.size() >= word_length && scalar.text().contains(entry.first)) {
       held.push_back(&entry);
     }
   }

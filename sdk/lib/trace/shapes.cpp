@@ -20,7 +20,7 @@ constexpr double largest_plain_number = 100;
 bool is_filler(std::string_view word) {
   constexpr std::array<std::string_view, 6> fillers{"error", "the",  "for",
                                                     "after", "with", "seconds"};
-  return (word.size() < 3 && word != "no") || std::ranges::count(fillers, word) > 0;
+  return (word.size() < 3 && word != "no") || std::ranges::contains(fillers, word);
 }
 
 }  // namespace
@@ -31,7 +31,7 @@ bool is_identifying(std::string_view text) {
                             return is_digit(a) && is_digit(b);
                           }) != text.end();
   return has_number || (digits > 0 && is_digit(text.back())) || 4 * digits > text.size() ||
-         text.find('@') != std::string_view::npos || holds_placeholder(text);
+         text.contains('@') || holds_placeholder(text);
 }
 
 bool is_identifying(Value value) {
@@ -74,7 +74,7 @@ std::string error_class(Value error, Value arguments) {
                            is_digit(bare[1]) && is_digit(bare[2]) && words.size() < 2;
     for (const std::string& word :
          is_status || !is_identifying(bare) ? words_of(bare) : std::vector<std::string>()) {
-      if (words.size() < most_words && !is_filler(word) && std::ranges::count(given, word) == 0) {
+      if (words.size() < most_words && !is_filler(word) && !std::ranges::contains(given, word)) {
         words.push_back(word);
       }
     }
