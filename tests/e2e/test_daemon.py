@@ -218,7 +218,7 @@ def test_every_acknowledged_event_outlives_200_kills_under_8_writers(hame):
             try:
                 if current[0].ask("/ingest", body) == OK:
                     acknowledged[writer].append(number)
-            except (OSError, http.client.HTTPException, ValueError):
+            except OSError, http.client.HTTPException, ValueError:
                 time.sleep(0.002)
 
     threads = [threading.Thread(target=write, args=(writer,)) for writer in range(8)]

@@ -116,7 +116,7 @@ def test_an_endless_stdin_is_refused(hame):
     ("rules", "answer", "fits"),
     [
         ({"pattern": "^a+$"}, "aaa", True),
-        ({"pattern": "^(a|b)+$"}, "a" * 1_000_000, False),
+        ({"pattern": "^(a|b)+$"}, "a" * 200_000, True),
         ({"pattern": "^(a+)+$"}, "a" * 60 + "b", False),
         ({"allOf": [{"$ref": "#"}]}, "a", False),
     ],

@@ -214,3 +214,11 @@ def test_a_stalled_store_does_not_hold_the_tool_up(hame, python):
         open("go", "w").close()
     """)
     assert len(hame.calls()) == 200
+
+
+def test_a_tool_whose_annotation_names_nothing_is_recorded_and_run(hame, python):
+    source = "def find(email: Address, count: int = 1) -> Customer:\n    return email\n"
+    python(source + 'ToolGateway(HarnessStore().sink("c"), "e").wrap(find)("a")')
+    assert hame.calls() == [call("find", {"email": "a"}, "a")]
+    hame.pack({"type": "action", "tool": "find", "arguments": {"email": {"const": "a"}}}, ["find"])
+    assert hame.run_with(source + 'TOOLS = {"find": find}')["status"] == "success"

@@ -13,14 +13,14 @@ def has_all_of(new, old):
     if isinstance(old, dict):
         return all(key in new and has_all_of(new[key], value) for key, value in old.items())
     if isinstance(old, list):
-        return len(new) == len(old) and all(map(has_all_of, new, old))
+        return len(new) == len(old) and all(map(has_all_of, new, old, strict=True))
     return new == old
 
 
 @pytest.fixture(params=sorted(FOLDER.glob("*.tar.xz")), ids=lambda path: path.name)
 def released(hame, campaign, request):
     with tarfile.open(request.param) as archive:
-        archive.extractall(hame.folder)
+        archive.extractall(hame.folder, filter="tar")
     return json.loads((hame.folder / "views.json").read_text())
 
 

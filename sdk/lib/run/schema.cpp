@@ -45,7 +45,7 @@ std::string validate(Value schema, Value value) {
   return results.popError(first) ? first.description : "";
 }
 
-// A reference can lead to itself, and std::regex recurses and backtracks without a bound.
+// A reference can lead to itself, and std::regex backtracks without a bound.
 bool may_run_away(Value schema) {
   const std::string text = to_json(schema);
   return std::ranges::any_of(

@@ -32,11 +32,21 @@ def function_of(entry: Any) -> Any:
     return entry if callable(entry) else getattr(entry, "function", getattr(entry, "fn", None))
 
 
+def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    options: Json = {}
+    if sys.version_info >= (3, 14):
+        import annotationlib
+
+        # An annotation may now name what only a type checker imports.
+        options["annotation_format"] = annotationlib.Format.FORWARDREF
+    return inspect.signature(function, **options).parameters
+
+
 def describe(entry: Any) -> Json:
     function = function_of(entry)
     properties: Json = {}
     required = []
-    for name, parameter in inspect.signature(function).parameters.items():
+    for name, parameter in parameters_of(function).items():
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             continue
         annotation = getattr(parameter.annotation, "__name__", str(parameter.annotation))

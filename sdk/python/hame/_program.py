@@ -8,13 +8,12 @@ import socket
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from .errors import HameError
 
 Json = dict[str, Any]
 StrPath = str | os.PathLike[str]
-Record = TypeVar("Record")
 
 
 def text_of(value: object) -> str:
@@ -41,7 +40,7 @@ def flags(**values: object) -> Iterator[str]:
             yield from [f"{flag}={text}"] if (text := text_of(value)) else [flag, ""]
 
 
-def record_of(kind: type[Record], document: Json, **others: Any) -> Record:
+def record_of[Record](kind: type[Record], document: Json, **others: Any) -> Record:
     """The dataclass `kind`, with its fields from `document`. A missing one is None."""
     return kind(**{name: document.get(name) for name in kind.__annotations__} | others)
 
@@ -81,7 +80,7 @@ class Program:
     variables: Mapping[str, str] = dataclasses.field(default_factory=dict, repr=False)
 
     @classmethod
-    def find(cls, given: StrPath | None = None) -> "Program":
+    def find(cls, given: StrPath | None = None) -> Program:
         name = os.fspath(given or os.environ.get("HAME_PROGRAM") or "hame")
         if path := shutil.which(os.path.expanduser(name)):
             return cls(os.path.abspath(path))
@@ -90,10 +89,10 @@ class Program:
             "put `hame` on PATH, or give its path as $HAME_PROGRAM or as program="
         )
 
-    def with_variables(self, variables: Mapping[str, str]) -> "Program":
+    def with_variables(self, variables: Mapping[str, str]) -> Program:
         return dataclasses.replace(self, variables={**self.variables, **variables})
 
-    def start(self, words: Sequence[str], **how: Any) -> "subprocess.Popen[bytes]":
+    def start(self, words: Sequence[str], **how: Any) -> subprocess.Popen[bytes]:
         command = [self.path, *self.options, *words]
         try:
             return subprocess.Popen(command, env={**os.environ, **self.variables}, **how)
@@ -138,7 +137,7 @@ def socket_pair() -> tuple[socket.socket, socket.socket]:
     return ends
 
 
-def stop(process: "subprocess.Popen[bytes]") -> None:
+def stop(process: subprocess.Popen[bytes]) -> None:
     """Lets it end cleanly, unless Ctrl-C comes again."""
     try:
         # It may have had SIGINT from the terminal, and a second one would kill it.

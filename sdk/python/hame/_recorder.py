@@ -47,7 +47,7 @@ class Recorder:
             return b""
 
 
-def hang_up(ours: socket.socket, process: "subprocess.Popen[bytes]", owner: int) -> None:
+def hang_up(ours: socket.socket, process: subprocess.Popen[bytes], owner: int) -> None:
     with ours:
         if os.getpid() == owner:  # a forked child shares the socket
             ours.shutdown(socket.SHUT_RDWR)

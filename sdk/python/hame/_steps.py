@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ._program import Json
-from ._worker import as_json
+from ._worker import as_json, parameters_of
 
 ArgumentNamer = Callable[[Sequence[Any], Mapping[str, Any]], Json]
 
@@ -14,8 +14,8 @@ ArgumentNamer = Callable[[Sequence[Any], Mapping[str, Any]], Json]
 def argument_namer(function: Callable[..., Any]) -> ArgumentNamer:
     """Names arguments so that a run can pass them again: `_arg0` and so on go by position."""
     try:
-        parameters = list(inspect.signature(function).parameters.values())
-    except (TypeError, ValueError):
+        parameters = list(parameters_of(function).values())
+    except TypeError, ValueError:
         parameters = []
     skipped = 1 if parameters and parameters[0].name in ("self", "cls") else 0
     names = [

@@ -15,7 +15,7 @@ class Brief:
     text: str
 
     @classmethod
-    def read(cls, path: StrPath) -> "Brief":
+    def read(cls, path: StrPath) -> Brief:
         file = Path(path).absolute()
         try:
             return cls(file, file.read_text("utf-8-sig", "replace"))
@@ -78,7 +78,7 @@ class Solution:
     trace: Json = field(repr=False)
 
     @classmethod
-    def open(cls, path: StrPath, *, program: StrPath | None = None) -> "Solution":
+    def open(cls, path: StrPath, *, program: StrPath | None = None) -> Solution:
         return solution_from(path, Program.find(program).ask("trace", path).result())
 
     def __fspath__(self) -> str:

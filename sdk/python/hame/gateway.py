@@ -7,13 +7,12 @@ import inspect
 import itertools
 import uuid
 from collections.abc import Awaitable, Callable, Iterator
-from typing import Any, TypeVar, cast, overload
+from typing import Any, cast, overload
 
 from ._program import Json
 from ._steps import argument_namer, line_of, text_of
 from .sink import TraceSink
 
-Tool = TypeVar("Tool", bound=Callable[..., Any])
 call_numbers = itertools.count(1)
 
 
@@ -45,9 +44,13 @@ class ToolGateway:
         self._record({"episode_id": self.episode_id, "role": "assistant", "content": text})
 
     @overload
-    def wrap(self, function: Tool, /, *, name: str | None = None) -> Tool: ...
+    def wrap[Tool: Callable[..., Any]](
+        self, function: Tool, /, *, name: str | None = None
+    ) -> Tool: ...
     @overload
-    def wrap(self, /, *, name: str | None = None) -> Callable[[Tool], Tool]: ...
+    def wrap[Tool: Callable[..., Any]](
+        self, /, *, name: str | None = None
+    ) -> Callable[[Tool], Tool]: ...
 
     def wrap(self, function: Any = None, /, *, name: str | None = None) -> Any:
         """The function, recorded under `name` or its own. It is a decorator too."""

@@ -32,7 +32,7 @@ class RunResult:
         return self.status == "success"
 
 
-def load_package(path: StrPath, *, program: StrPath | None = None) -> "Package":
+def load_package(path: StrPath, *, program: StrPath | None = None) -> Package:
     """Opens a `.jdsl` archive, or a folder with the same files, and refuses a damaged one."""
     return Package(Program.find(program), Path(path).absolute())
 
