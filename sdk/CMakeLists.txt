@@ -47,7 +47,7 @@ target_compile_definitions(hame-mcp PRIVATE HAME_PLUGIN_VERSION="${PROJECT_VERSI
 add_block(run PUBLIC hame::archive hame::harness hame::mcp hame::store)
 
 # Plugins use only parts of the other blocks, and must not load the libraries of the rest.
-foreach(block archive bank behavior followup git habit http journal logs mcp run sandbox store trial)
+foreach(block archive bank behavior followup git habit http journal logs run sandbox store trial)
   compile_together(hame-${block})
 endforeach()
 

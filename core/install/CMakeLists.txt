@@ -34,6 +34,10 @@ set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Runs and records AI agents, and compiles 
 set(CPACK_PACKAGE_DESCRIPTION "Hame runs coding agents under a harness toward a measured goal, records any
 agent's tool calls, and compiles them into packages that save model calls.")
 set(CPACK_STRIP_FILES ON)
+set(CPACK_HAME_COMPILER ${CMAKE_CXX_COMPILER})
+set(CPACK_HAME_RUNTIME_SUBDIR lib/hame/runtime)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/debian/runtime.cmake)
+set_target_properties(hame PROPERTIES INSTALL_RPATH $ORIGIN/../${CPACK_HAME_RUNTIME_SUBDIR})
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, git, python3 (>= 3.11)")

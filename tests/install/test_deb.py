@@ -16,10 +16,16 @@ def test_it_depends_on_every_library_that_it_links(deb, prefix):
     binaries = [*prefix.glob("bin/*"), *prefix.glob("lib/hame/plugins/*.so")]
     libraries = set(re.findall(r"NEEDED +(\S+)", output("objdump", "-p", *binaries)))
     assert len(libraries) > 10
-    for library in libraries:
+    for library in libraries - {path.name for path in prefix.glob("lib/hame/runtime/*")}:
         owners = re.findall(r"(?m)^([\w.+-]+):", output("dpkg", "--search", f"*/{library}"))
         assert depends.intersection(owners), library
     assert {"bubblewrap", "git", "python3"} <= depends
+
+
+def test_it_runs_on_the_cpp_runtime_that_it_carries(prefix):
+    found = dict(re.findall(r"(\S+) => (\S+)", output("ldd", prefix / "bin/hame")))
+    for library in ("libstdc++.so.6", "libgcc_s.so.1"):
+        assert (prefix / "lib/hame/runtime" / library).samefile(found[library])
 
 
 @pytest.mark.parametrize("abi", ["3.0", "4.0"])
