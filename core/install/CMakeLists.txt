@@ -42,7 +42,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, git, python3 (>= 3.11)")
 # What the demo's campaign and plugins in C++ are built with.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, cmake, make, pkg-config, libfmt-dev, nlohmann-json3-dev, \
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, make, pkg-config, libfmt-dev, nlohmann-json3-dev, \
 libsimdjson-dev, libssl-dev, libxxhash-dev, libzip-dev, libre2-dev, libyaml-cpp-dev, libcurl4-openssl-dev")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
     ${CMAKE_CURRENT_SOURCE_DIR}/debian/postinst ${CMAKE_CURRENT_SOURCE_DIR}/debian/prerm)
