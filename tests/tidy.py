@@ -7,13 +7,21 @@ checks have. What passed is remembered in $XDG_CACHE_HOME/hame-tidy, so checkout
 import hashlib
 import json
 import os
+import re
 import shlex
+import statistics
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-TIDY = "clang-tidy-22"
+CLANG, TIDY = "clang++-22", "clang-tidy-22"
+# Reading these is a third of a source's time, so it is done once.
+COMMON_HEADERS = (
+    "algorithm chrono filesystem functional map memory ranges set thread unordered_map variant "
+    "fmt/format.h"
+)
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hame-tidy"
 
@@ -28,11 +36,24 @@ def fingerprint(entry: dict[str, str], tool_version: bytes) -> str:
     return digest.hexdigest()
 
 
-def passes(entry: dict[str, str], build: str, tool_version: bytes) -> bool:
+def language_flags(entry: dict[str, str]) -> tuple[str, ...]:
+    """Those in which a source must agree with a precompiled header."""
+    return tuple(re.findall(r" (-(?:f|O|std=|pthread|DNDEBUG|DFMT_)\S*)", entry["command"]))
+
+
+def precompile(flags: tuple[str, ...], folder: Path) -> str:
+    header = folder / "common.hpp"
+    header.write_text("".join(f"#include <{name}>\n" for name in COMMON_HEADERS.split()))
+    made = f"{header}.pch"
+    subprocess.run([CLANG, *flags, "-fpch-instantiate-templates", header, "-o", made], check=True)
+    return made
+
+
+def passes(entry: dict[str, str], options: list[str], tool_version: bytes) -> bool:
     stamp = PASSED / fingerprint(entry, tool_version)
     if stamp.exists():
         return True
-    command = [TIDY, "--quiet", "-p", build, entry["file"]]
+    command = [TIDY, "--quiet", *options, entry["file"]]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
@@ -45,8 +66,15 @@ def main(build: str) -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
     entries = json.loads(Path(build, "compile_commands.json").read_text())
     tool_version = subprocess.check_output([TIDY, "--version"])
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(lambda entry: passes(entry, build, tool_version), entries))
+    usual = statistics.mode(map(language_flags, entries))
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+        shared = ["--extra-arg=-include-pch", f"--extra-arg={precompile(usual, Path(folder))}"]
+
+        def check(entry: dict[str, str]) -> bool:
+            options = ["-p", build, *(shared if language_flags(entry) == usual else [])]
+            return passes(entry, options, tool_version)
+
+        results = list(pool.map(check, entries))
     print(f"clang-tidy: {results.count(True)} of {len(results)} sources are clean")
     return int(not all(results))
 

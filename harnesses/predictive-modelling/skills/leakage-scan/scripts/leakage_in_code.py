@@ -212,13 +212,13 @@ class Flow:
         self, node: ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp, scope: Scope
     ) -> Value:
         first, *inner = node.generators
+        # `{**each for ...}` has only a key.
+        made = (node.value or node.key) if isinstance(node, ast.DictComp) else node.elt
         results = []
         for _ in self.turns(first.target, first.iter, scope):
             for loop in inner:
                 self.bind(loop.target, self.value(loop.iter, scope), scope)
-            results.append(
-                self.value(node.value if isinstance(node, ast.DictComp) else node.elt, scope)
-            )
+            results.append(self.value(made, scope))
         if isinstance(node, ast.DictComp):
             return either(results)
         whole = sequence(results) if len(results) > 1 else replace(results[0], items=None)
