@@ -80,8 +80,12 @@ def skill_is_found(play: Scenario) -> str:
         f"agree with `skills_folder`. {reply_to(play, 'skill')}",
     )
     # The guidance describes it once.
+    is_offered = any(
+        r.count("LIVE-SKILL-OFFER") > r.count("LIVE-GUARDRAILS") for r in play.work.requests
+    )
+    skip_unless(is_offered or "shell" in play.calls, "no shell was found to read it with")
     require(
-        any(r.count("LIVE-SKILL-OFFER") > r.count("LIVE-GUARDRAILS") for r in play.work.requests),
+        is_offered,
         "The CLI did not offer the skill, and no shell could read it by a path. Set "
         "`skills_folder` to where the CLI looks in its home, or have `reach.skill` name "
         "{home}/FOLDER/{name}/SKILL.md.",
@@ -92,8 +96,8 @@ def skill_is_found(play: Scenario) -> str:
 def shell_runs(play: Scenario) -> str:
     require(
         "shell" in play.calls,
-        "No tool has a name like a shell's and a `command` or `cmd` argument. The plan must "
-        f"switch the shell on, with no approval. {offered(play)}",
+        f"No shell was found. {offered(play)} If one of them is it, pass --shell-tool "
+        "TOOL:ARGUMENT; or else the plan must switch the shell on, with no approval.",
     )
     name = play.calls["shell"].name
     require(
@@ -134,7 +138,7 @@ def hook_denies(play: Scenario) -> str:
 
 def hook_rewrites(play: Scenario) -> str:
     seen = [p for p in play.place.payloads("PreToolUse") if "as-asked" in json.dumps(p)]
-    skip_unless(bool(seen), "no PreToolUse hook saw the command")
+    skip_unless(any(p.get("tool_name") == "Bash" for p in seen), "no hook saw it as `Bash`")
     require(
         not (play.place.project / "as-asked").exists(),
         "The hook rewrote the command, but the first one ran. `answer_hook` must pass on the "

@@ -38,13 +38,15 @@ def read_subject() -> Subject:
     parser = argparse.ArgumentParser(description=__doc__)
     for flag in ("--hame", "--host", "--facts"):
         parser.add_argument(flag, required=True)
-    for flag in ("--plugin", "--model", "--home"):
+    for flag in ("--plugin", "--model", "--home", "--shell-tool"):
         parser.add_argument(flag, default="")
     for flag in ("--host-option", "--env"):
         parser.add_argument(flag, action="append", default=[], metavar="KEY=VALUE")
     given = parser.parse_args()
     if given.home and not os.path.isdir(given.home):
         raise CannotRun(f"--home takes a folder, and {given.home} is none")
+    if given.shell_tool and not all(given.shell_tool.rpartition(":")):
+        raise CannotRun(f"--shell-tool takes TOOL:ARGUMENT, and not `{given.shell_tool}`")
     options = assignments("--host-option", given.host_option)
     if "/" in options.get("program", ""):
         options["program"] = absolute(options["program"])
@@ -57,6 +59,7 @@ def read_subject() -> Subject:
         model=given.model,
         variables=assignments("--env", given.env),
         home=absolute(given.home),
+        shell_tool=given.shell_tool,
     )
 
 

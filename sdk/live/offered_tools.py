@@ -68,8 +68,9 @@ def tools_in(group: Json, namespace: str | None = None) -> Iterator[Tool]:
 class Offer:
     """What one request lets the model call."""
 
-    def __init__(self, body: str) -> None:
+    def __init__(self, body: str, shell_tool: str = "") -> None:
         self.body = body
+        self.shell_name, _, self.shell_key = shell_tool.rpartition(":")
         request = json.loads(body)
         self.has_namespaces = isinstance(request.get("input"), list)
         groups = [request, *(request["input"] if self.has_namespaces else [])]
@@ -79,15 +80,19 @@ class Offer:
             (t for t in self.tools if not t.schema and "await tools." in t.description), None
         )
 
+    def shells(self) -> Iterator[tuple[Tool, str]]:
+        """Each with the argument that takes the command, the likeliest first."""
+        if self.shell_name:
+            named = (tool for tool in self.tools if tool.name == self.shell_name)
+            return ((tool, self.shell_key) for tool in named if self.shell_key in tool.properties)
+        likely = (tool for word in SHELL_WORDS for tool in self.tools if word in tool.name.lower())
+        return ((tool, key) for tool in likely for key in COMMAND_KEYS if key in tool.properties)
+
     def shell(self, command: str) -> Call | None:
-        for word in SHELL_WORDS:
-            for tool in self.tools:
-                key = next((key for key in COMMAND_KEYS if key in tool.properties), None)
-                if key is None or word not in tool.name.lower():
-                    continue
-                if type_of(tool.properties[key]) != "array":
-                    return tool.call({key: command})
-                return tool.call({key: [command] if key == "commands" else ["sh", "-c", command]})
+        for tool, key in self.shells():
+            if type_of(tool.properties[key]) != "array":
+                return tool.call({key: command})
+            return tool.call({key: [command] if key == "commands" else ["sh", "-c", command]})
         declared = r"(\w+)\(args: \{[^}]*?\b(cmd|command): string"
         if self.interpreter and (found := re.search(declared, self.interpreter.description)):
             return self.interpreter.evaluate(f"tools.{found[1]}", {found[2]: command})

@@ -82,7 +82,7 @@ class Scenario:
         return self.runs[-1]
 
     def do_errands(self, body: str) -> Move:
-        offer = Offer(body)
+        offer = Offer(body, self.subject.shell_tool)
         self.tool_names |= {tool.name for tool in offer.tools}
         # A request with no tools may be an aside, such as for a title.
         if offer.tools:

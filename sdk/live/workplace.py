@@ -41,6 +41,7 @@ class Subject:
     model: str
     variables: dict[str, str]
     home: str
+    shell_tool: str  # TOOL:ARGUMENT, or ""
 
     @property
     def has_skills(self) -> bool:

@@ -138,6 +138,18 @@ def test_an_unknown_cli_is_held_to_its_facts(author):
     assert "`meters`" in found["skip"]["tokens are metered"]
 
 
+def test_a_shell_with_names_of_its_own_is_named_by_a_flag(author):
+    source = STRANGER.replace("use_terminal", "sh").replace('"cmd"', '"line"')
+    flags = ["--host-option", f"run=python3 {author.write('stranger.py', source)}"]
+    flags += ["--env", "STRANGER_URL={url}"]
+    lost = check(author, "command", *flags, code=1)
+    assert "--shell-tool" in lost["fail"]["a shell command runs"]
+    assert "a skill is offered or readable" in lost["skip"]
+    found = check(author, "command", *flags, "--shell-tool", "sh:line", code=1)
+    assert found["ok"]["a shell command runs"] == "with `sh`"
+    assert found["ok"]["a skill is offered or readable"] == "read"
+
+
 def test_a_cli_that_asks_no_model_fails_once_with_what_it_said(author):
     found = check(author, "command", "--host-option", "run=echo No account >&2; exit 3", code=1)
     [detail] = found["fail"].values()

@@ -174,8 +174,9 @@ class Examiner {
     for (const std::string& assignment : request_.variables) {
       words.push_back("--env=" + assignment);
     }
-    for (const auto& [flag, value] :
-         {std::pair{"--model=", request_.model}, {"--home=", request_.home}}) {
+    for (const auto& [flag, value] : {std::pair{"--model=", request_.model},
+                                      {"--home=", request_.home},
+                                      {"--shell-tool=", request_.shell_tool}}) {
       words.resize(words.size() + (value.empty() ? 0 : 1), flag + value);
     }
     const ProgramResult live = run_program({words});

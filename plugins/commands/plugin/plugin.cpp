@@ -52,6 +52,9 @@ void add_check_flags(CLI::App& app, CheckRequest& request) {
       ->check(CLI::ExistingDirectory.description(""))
       ->type_name("DIR")
       ->needs(live);
+  app.add_option("--shell-tool", request.shell_tool, "Its shell, if that is not found by its name")
+      ->type_name("TOOL:ARGUMENT")
+      ->needs(live);
   app.add_option("--model", request.model, "The name to ask for")->type_name("NAME")->needs(live);
 }
 

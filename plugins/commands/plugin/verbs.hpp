@@ -26,6 +26,7 @@ struct CheckRequest {
   std::string model;
   std::vector<std::string> variables;
   std::string home;
+  std::string shell_tool;
 
   int step = -1;  // in the child that runs one check
 };

@@ -14,5 +14,6 @@ done >log.jsonl
 hame capture import log.jsonl --capture trips
 hame compile trips --replace staticize="example" --out trips.jdsl
 hame package inspect trips.jdsl >listing
-grep 'log_in(as="bot")' listing
-grep 'the episodes part here' listing
+shows() { grep "$1" listing || { echo "the package does not show $1" && false; }; }
+shows 'log_in(as="bot")'
+shows 'the episodes part here'

@@ -1,3 +1,5 @@
+#include <tuple>
+
 #include <hame/base/text.hpp>
 #include <hame/value/decimal.hpp>
 
@@ -34,9 +36,9 @@ std::strong_ordering Decimal::operator<=>(const Decimal& other) const {
   if (sign != other.sign) {
     return sign <=> other.sign;
   }
-  const auto magnitude =
-      exponent != other.exponent ? exponent <=> other.exponent : digits <=> other.digits;
-  return sign < 0 ? 0 <=> magnitude : magnitude;
+  const auto own = std::tie(exponent, digits);
+  const auto others = std::tie(other.exponent, other.digits);
+  return sign < 0 ? others <=> own : own <=> others;
 }
 
 bool is_json_number(std::string_view text) {
