@@ -41,7 +41,7 @@ def build_and_test(prefix, source, build, *settings):
 )
 def test_the_examples_work_from_another_toolchain(prefix, tmp_path, settings):
     examples = prefix / "share/hame/sdk-examples"
-    assert "0 tests failed out of 16" in build_and_test(prefix, examples, tmp_path, *settings)
+    assert "100% tests passed out of 16" in build_and_test(prefix, examples, tmp_path, *settings)
     has_new_strings = b"__cxx1112basic_string" in (tmp_path / "stage-example.so").read_bytes()
     assert has_new_strings == ("clang" in settings[0])
     assert all(len(path.read_text().splitlines()) < 100 for path in examples.glob("*/example.c*"))
@@ -57,7 +57,7 @@ def test_each_kinds_tutorial_builds_tests_and_uses_a_new_plugin(prefix, tmp_path
     for name in ("cc", "c++", "cmake", "ctest"):
         (tools / name).symlink_to(shutil.which(name))
     environment = ["env", "-i", f"HOME={tmp_path}", f"PATH={prefix}/bin:{tools}:/usr/bin:/bin"]
-    assert "0 tests failed out of 2" in run(*environment, "bash", "-exc", script, cwd=tmp_path)
+    assert "100% tests passed out of 2" in run(*environment, "bash", "-exc", script, cwd=tmp_path)
 
 
 def test_the_pass_that_writes_habits_into_a_package_can_be_replaced(prefix, tmp_path):
