@@ -58,6 +58,7 @@ function(add_block name)
   file(GLOB texts ${Hame_PREFIX}/share/hame/blocks/${name}/*.md)
   hame_embed(hame-${name} ${texts})
   hame_hide_symbols(hame-${name})
+  set_target_properties(hame-${name} PROPERTIES UNITY_BUILD ON)
   target_link_libraries(hame-${name}
     PUBLIC hame::sdk fmt::fmt-header-only ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
