@@ -49,10 +49,7 @@ def precompile(flags: tuple[str, ...], folder: Path) -> str:
     return made
 
 
-def passes(entry: dict[str, str], options: list[str], tool_version: bytes) -> bool:
-    stamp = PASSED / fingerprint(entry, tool_version)
-    if stamp.exists():
-        return True
+def passes(entry: dict[str, str], options: list[str], stamp: Path) -> bool:
     command = [TIDY, "--quiet", *options, entry["file"]]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
@@ -68,15 +65,20 @@ def main(build: str) -> int:
     tool_version = subprocess.check_output([TIDY, "--version"])
     usual = statistics.mode(map(language_flags, entries))
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
-        shared = ["--extra-arg=-include-pch", f"--extra-arg={precompile(usual, Path(folder))}"]
+        prints = pool.map(lambda entry: fingerprint(entry, tool_version), entries)
+        stamps = {PASSED / each: entry for each, entry in zip(prints, entries, strict=True)}
+        unchecked = [stamp for stamp in stamps if not stamp.exists()]
+        header = precompile(usual, Path(folder)) if unchecked else ""
 
-        def check(entry: dict[str, str]) -> bool:
+        def check(stamp: Path) -> bool:
+            entry = stamps[stamp]
+            shared = ["--extra-arg=-include-pch", f"--extra-arg={header}"]
             options = ["-p", build, *(shared if language_flags(entry) == usual else [])]
-            return passes(entry, options, tool_version)
+            return passes(entry, options, stamp)
 
-        results = list(pool.map(check, entries))
-    print(f"clang-tidy: {results.count(True)} of {len(results)} sources are clean")
-    return int(not all(results))
+        failures = list(pool.map(check, unchecked)).count(False)
+    print(f"clang-tidy: {len(entries) - failures} of {len(entries)} sources are clean")
+    return int(failures > 0)
 
 
 if __name__ == "__main__":
