@@ -256,10 +256,8 @@ std::optional<std::vector<bool>> best_split(const Features& features,
       }
     }
   }
-  for (const Column& column : features.numbers) {
-    std::vector<double> numbers(column.cells.size());
-    std::ranges::transform(column.cells, numbers.begin(),
-                           [](Value cell) { return cell.is_number() ? cell.number() : NAN; });
+  for (const Quantity& column : features.quantities) {
+    const std::vector<double>& numbers = column.numbers;
     std::set<double> cuts;
     for (size_t row = 0; row < numbers.size() && cuts.size() < most_cuts; ++row) {
       if (!std::isnan(numbers[row])) {

@@ -4,6 +4,7 @@
 #include <hame/behavior/replay.hpp>
 
 #include "particulars.hpp"
+#include "survey.hpp"
 
 namespace hame::staticize {
 
@@ -47,6 +48,7 @@ Draft::Draft(const Corpus& episodes, std::span<const Flow> flows, std::span<cons
     : corpus(episodes),
       values(episodes.values),
       procedure{values},
+      surveys(std::make_shared<Surveys>()),
       flows_(flows),
       slot_of_call_(episodes.calls.size(), no_slot) {
   std::set<std::string_view> declared;

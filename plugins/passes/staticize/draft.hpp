@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <memory>
 
 #include <hame/artifacts.hpp>
 #include <hame/behavior/procedure.hpp>
@@ -52,6 +53,8 @@ Node require(Expression condition, std::string reason);
 // The tool of a walk that has no call left.
 inline constexpr ValueId no_tool = 0;
 
+class Surveys;
+
 class Draft {
  public:
   Draft(const Corpus& episodes, std::span<const Flow> flows, std::span<const uint32_t> sample);
@@ -98,6 +101,7 @@ class Draft {
   std::map<Slot, Path> list_of_row;
   std::set<Slot> decisions;
   std::map<Slot, std::set<std::string>> error_classes;
+  const std::shared_ptr<Surveys> surveys;
 
  private:
   std::span<const Flow> flows_;

@@ -14,6 +14,11 @@ struct Column {
   Value operator[](size_t row) const { return cells[row]; }
 };
 
+// A column of numbers. NaN stands where a cell is not one, so that it fails every comparison.
+struct Quantity : Column {
+  std::vector<double> numbers;
+};
+
 // A column of few values, with each row's as a number, since they are compared so often.
 struct Category {
   Expression source;
@@ -34,7 +39,7 @@ struct Features {
   Walks rows;
   std::vector<Test> tests;
   std::vector<Category> categories;
-  std::vector<Column> numbers;
+  std::vector<Quantity> quantities;
 };
 
 Features tabulate(const Draft& draft, Walks rows);

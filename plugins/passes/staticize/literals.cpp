@@ -1,7 +1,6 @@
 #include "literals.hpp"
 
 #include <cmath>
-#include <memory>
 
 #include <hame/value/decimal.hpp>
 
@@ -112,20 +111,11 @@ Expression bound(const Expression& source, Value seen, double direction, double 
                                              : make.number(rounded))}};
 }
 
-using Numbers = std::shared_ptr<std::vector<double>>;
-
-// NaN where a cell is not a number, so that it fails every comparison.
-Numbers numbers_of(const Column& column) {
-  auto numbers = std::make_shared<std::vector<double>>();
-  for (const Value cell : column.cells) {
-    numbers->push_back(cell.is_number() ? cell.number() : NAN);
-  }
-  return numbers;
-}
-
-void add_threshold(const Column& column, const Numbers& numbers, const RowIndexes& positives,
-                   double direction, std::vector<Literal>& literals) {
-  const auto signed_at = [numbers, direction](size_t row) { return direction * (*numbers)[row]; };
+void add_threshold(const Quantity& column, const RowIndexes& positives, double direction,
+                   std::vector<Literal>& literals) {
+  const auto signed_at = [&column, direction](size_t row) {
+    return direction * column.numbers[row];
+  };
   const size_t edge = std::ranges::min(positives, {}, signed_at);
   const auto condition = [&column, signed_at, edge, direction](RowIndexes negatives) {
     const bool some_absent =
@@ -140,20 +130,23 @@ void add_threshold(const Column& column, const Numbers& numbers, const RowIndexe
     return Condition{bound(column.source, column.cells[edge], direction, gap),
                      some_absent ? any_of({no, absent}) : no};
   };
-  literals.push_back({Literal::Type::threshold, column.cost + 1,
-                      [signed_at, edge](size_t row) { return signed_at(row) >= signed_at(edge); },
-                      condition});
+  literals.push_back(
+      {Literal::Type::threshold, column.cost + 1,
+       [signed_at, least = signed_at(edge)](size_t row) { return signed_at(row) >= least; },
+       condition});
 }
 
-void add_order(const Column& low, const Numbers& lows, const Column& high, const Numbers& highs,
-               const RowIndexes& positives, std::vector<Literal>& literals) {
-  const auto is_tie = [lows, highs](size_t row) { return (*lows)[row] == (*highs)[row]; };
-  if (!std::ranges::all_of(positives, [&](size_t row) { return (*lows)[row] <= (*highs)[row]; })) {
+void add_order(const Quantity& low, const Quantity& high, const RowIndexes& positives,
+               std::vector<Literal>& literals) {
+  const std::span lows = low.numbers;
+  const std::span highs = high.numbers;
+  const auto is_tie = [lows, highs](size_t row) { return lows[row] == highs[row]; };
+  if (!std::ranges::all_of(positives, [&](size_t row) { return lows[row] <= highs[row]; })) {
     return;
   }
   const bool ties_pass = std::ranges::any_of(positives, is_tie);
-  const auto admits = [lows, highs, is_tie, ties_pass](size_t row) {
-    return (*lows)[row] < (*highs)[row] || (ties_pass && is_tie(row));
+  const auto admits = [lows, highs, ties_pass](size_t row) {
+    return ties_pass ? lows[row] <= highs[row] : lows[row] < highs[row];
   };
   const auto condition = [&low, &high, is_tie, ties_pass](const RowIndexes& negatives) {
     const std::vector<Expression> pair{low.source, high.source};
@@ -180,21 +173,21 @@ std::vector<Literal> literals_for(const Features& features, const RowIndexes& po
   for (const Category& category : features.categories) {
     add_category(category, positives, as_filter, literals);
   }
-  std::vector<std::pair<const Column*, Numbers>> complete;
-  for (const Column& column : features.numbers) {
-    if (std::ranges::all_of(positives,
-                            [&](size_t row) { return column.cells[row].is_number(); })) {
-      const Numbers& numbers = complete.emplace_back(&column, numbers_of(column)).second;
-      add_threshold(column, numbers, positives, 1, literals);
-      add_threshold(column, numbers, positives, -1, literals);
+  std::vector<const Quantity*> complete;
+  for (const Quantity& column : features.quantities) {
+    if (std::ranges::none_of(positives,
+                             [&](size_t row) { return std::isnan(column.numbers[row]); })) {
+      complete.push_back(&column);
+      add_threshold(column, positives, 1, literals);
+      add_threshold(column, positives, -1, literals);
     }
   }
   constexpr size_t most_compared = 32;
   complete.resize(std::min(complete.size(), most_compared));
-  for (const auto& [low, lows] : complete) {
-    for (const auto& [high, highs] : complete) {
+  for (const Quantity* low : complete) {
+    for (const Quantity* high : complete) {
       if (low != high) {
-        add_order(*low, lows, *high, highs, positives, literals);
+        add_order(*low, *high, positives, literals);
       }
     }
   }

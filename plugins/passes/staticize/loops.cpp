@@ -60,12 +60,15 @@ size_t walks_visiting_all(const ListLoop& loop) {
 // The condition that most nearly tells the rounds that end a scan from those that do not.
 std::optional<Condition> rough_stop(const Draft& draft, const Walks& stops, const Walks& goes_on) {
   constexpr size_t rows_per_exception = 10;
+  if (stops.empty()) {
+    return std::nullopt;
+  }
   Walks rows = stops;
   rows.insert(rows.end(), goes_on.begin(), goes_on.end());
   std::vector<size_t> labels(stops.size(), 1);
   labels.resize(rows.size(), 0);
   const Features features = tabulate(draft, rows);
-  auto sides = stops.empty() ? std::nullopt : best_split(features, labels);
+  auto sides = best_split(features, labels);
   if (!sides) {
     return std::nullopt;
   }

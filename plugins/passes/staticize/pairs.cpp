@@ -52,8 +52,7 @@ void add_pair(const Draft& draft, Op op, const Column& a, const Other& b, Relate
 
 }  // namespace
 
-std::vector<Test> compare_pairs(const Draft& draft, std::span<const Column> scalars,
-                                std::span<const Sets> sets) {
+std::vector<Test> compare_pairs(const Draft& draft, const Comparables& all) {
   const auto are_equal = [null = draft.values.null()](Value a, Value b) {
     return (a ? a : null) == (b ? b : null);
   };
@@ -61,15 +60,15 @@ std::vector<Test> compare_pairs(const Draft& draft, std::span<const Column> scal
     return whole.size() <= longest_set && std::ranges::contains(whole, part);
   };
   std::vector<Test> tests;
-  for (size_t i = 0; i < scalars.size(); ++i) {
-    for (const Column& other : scalars.subspan(i + 1)) {
-      add_pair(draft, Op::eq, scalars[i], other, are_equal, tests);
+  for (size_t passed = 0; const Column& scalar : all.scalars) {
+    for (const Column& other : std::span(all.scalars).subspan(++passed)) {
+      add_pair(draft, Op::eq, scalar, other, are_equal, tests);
     }
-    const bool is_id = is_identifying(scalars[i].cells[0]) &&
-                       std::ranges::all_of(scalars[i].cells, &Value::is_string);
-    for (const Sets& set : sets) {
-      if (is_id && scalars[i].source.path.root != set.source.path.root) {
-        add_pair(draft, Op::in, scalars[i], set, is_in, tests);
+    const bool is_id =
+        is_identifying(scalar.cells[0]) && std::ranges::all_of(scalar.cells, &Value::is_string);
+    for (const Sets& set : all.sets) {
+      if (is_id && scalar.source.path.root != set.source.path.root) {
+        add_pair(draft, Op::in, scalar, set, is_in, tests);
       }
     }
   }

@@ -5,8 +5,12 @@
 
 namespace hame::staticize {
 
-// Whether two of the `scalars` are equal, and whether one is in one of the `sets`.
-std::vector<Test> compare_pairs(const Draft& draft, std::span<const Column> scalars,
-                                std::span<const Sets> sets);
+struct Comparables {
+  std::vector<std::reference_wrapper<const Column>> scalars;
+  std::vector<std::reference_wrapper<const Sets>> sets;
+};
+
+// Whether two of the scalars are equal, and whether one is in one of the sets.
+std::vector<Test> compare_pairs(const Draft& draft, const Comparables& all);
 
 }  // namespace hame::staticize

@@ -6,8 +6,9 @@
 #include <cmath>
 #include <cstdint>
 #include <string>
-#include <unordered_map>
 #include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 namespace hame::habit {
 
@@ -18,7 +19,7 @@ uint64_t hash_of(Parts parts);
 
 // Gives each name a small number.
 struct Lexicon {
-  std::unordered_map<uint64_t, uint32_t> numbers;
+  boost::unordered_flat_map<uint64_t, uint32_t> numbers;
   std::vector<std::string> names;
 };
 

@@ -26,12 +26,16 @@ bool is_filler(std::string_view word) {
 }  // namespace
 
 bool is_identifying(std::string_view text) {
-  const auto digits = static_cast<size_t>(std::ranges::count_if(text, is_digit));
-  const bool has_number = std::ranges::adjacent_find(text, [](char a, char b) {
-                            return is_digit(a) && is_digit(b);
-                          }) != text.end();
-  return has_number || (digits > 0 && is_digit(text.back())) || 4 * digits > text.size() ||
-         text.contains('@') || holds_placeholder(text);
+  size_t digits = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '@' || (c == '<' && text.substr(at).starts_with(placeholder_prefix)) ||
+        (is_digit(c) && (at + 1 == text.size() || is_digit(text[at + 1])))) {
+      return true;
+    }
+    digits += is_digit(c) ? 1 : 0;
+  }
+  return 4 * digits > text.size();
 }
 
 bool is_identifying(Value value) {
