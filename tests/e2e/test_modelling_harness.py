@@ -124,6 +124,10 @@ def rules(entries):
         ("def learn(x):\n  m.fit(x)\nlearn(train)\nlearn(np.vstack([train, test]))", FITS, 4),
         ("for part in (train, test):\n  encoder.fit(part)", FITS, 4),
         ("test['y'] = m.predict(test)\nm.fit(train.append(test))", FITS, 4),
+        *(
+            (f"m.fit({made.replace('ALL', 'for part in (train, test)')})", FITS, 3)
+            for made in ("[part ALL]", "[*part ALL]", "{1: part ALL}", "{**part ALL}")
+        ),
     ],
 )
 def test_a_leak_in_code_is_found_with_its_line(scripts, source, rule, line):
