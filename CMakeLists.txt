@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(Hame VERSION 0.3.0 LANGUAGES C CXX)
+project(Hame VERSION 0.3.1 LANGUAGES C CXX)
 
 option(HAME_TESTS "Build the tests" OFF)
 option(HAME_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
@@ -12,6 +12,7 @@ endif()
 set(CMAKE_C_STANDARD 23)
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # there are none, and the scan would read each source again
+
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -60,10 +61,19 @@ function(glob_folder folder sources_name texts_name)
 endfunction()
 
 # The standard headers take seconds to read, so a folder's sources share that. Their private names
-# must then differ.
+# must then differ. Any sources that are named after the target stay apart.
 function(compile_together target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
+
+# For targets that mostly wait for people, files or other programs. They compile a third sooner.
+function(optimize_lightly)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endforeach()
+endfunction()
+
 
 # add_stock_plugin(KIND FOLDER [NAME name] library...). By default it has its folder's name.
 function(add_stock_plugin kind folder)

@@ -30,7 +30,7 @@ include(cmake/HameBlocks.cmake)
 set(is_public FALSE)
 
 add_block(store PUBLIC hame::logs hame::trace PRIVATE PkgConfig::sqlite3 Threads::Threads)
-add_block(habit PUBLIC hame::trace)
+add_block(habit PUBLIC hame::trace Boost::headers)
 add_block(compiler PUBLIC hame::store)
 add_block(trial PUBLIC hame::archive hame::compiler hame::habit hame::process)
 add_block(sandbox PUBLIC hame::process)
@@ -50,6 +50,11 @@ add_block(run PUBLIC hame::archive hame::harness hame::mcp hame::store)
 foreach(block archive bank behavior followup git habit http journal logs run sandbox store trial)
   compile_together(hame-${block})
 endforeach()
+compile_together(hame-harness lib/harness/hook.cpp)
+compile_together(hame-session lib/session/hook_table.cpp)
+optimize_lightly(hame-bank hame-followup hame-git hame-harness hame-process hame-sandbox
+                 hame-session hame-stage)
+
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(HameConfigVersion.cmake COMPATIBILITY SameMajorVersion)

@@ -6,8 +6,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/plugins)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS sdk/*.cpp passes/*.cpp campaign/*.cpp)
 set(campaign ${PROJECT_SOURCE_DIR}/plugins/commands/campaign)
 add_executable(hame-tests main.cpp ${sources} ${campaign}/noise.cpp)
-compile_together(hame-tests)
-set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+compile_together(hame-tests main.cpp)
+
 target_include_directories(hame-tests PRIVATE ${campaign})
 target_compile_definitions(hame-tests PRIVATE HAME_PROGRAM="$<TARGET_FILE:hame>")
 target_link_libraries(hame-tests PRIVATE hame::archive hame::git hame::journal hame::process hame::trace

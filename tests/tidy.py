@@ -38,7 +38,7 @@ def fingerprint(entry: dict[str, str], tool_version: bytes) -> str:
 
 def language_flags(entry: dict[str, str]) -> tuple[str, ...]:
     """Those in which a source must agree with a precompiled header."""
-    return tuple(re.findall(r" (-(?:f|O|std=|pthread|DNDEBUG|DFMT_)\S*)", entry["command"]))
+    return tuple(re.findall(r" (-(?:f|std=|pthread|DNDEBUG|DFMT_)\S*)", entry["command"]))
 
 
 def precompile(flags: tuple[str, ...], folder: Path) -> str:
@@ -72,7 +72,7 @@ def main(build: str) -> int:
 
         def check(stamp: Path) -> bool:
             entry = stamps[stamp]
-            shared = ["--extra-arg=-include-pch", f"--extra-arg={header}"]
+            shared = ["--extra-arg=-O0", "--extra-arg=-include-pch", f"--extra-arg={header}"]
             options = ["-p", build, *(shared if language_flags(entry) == usual else [])]
             return passes(entry, options, stamp)
 
