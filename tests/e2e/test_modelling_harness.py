@@ -124,16 +124,26 @@ def rules(entries):
         ("def learn(x):\n  m.fit(x)\nlearn(train)\nlearn(np.vstack([train, test]))", FITS, 4),
         ("for part in (train, test):\n  encoder.fit(part)", FITS, 4),
         ("test['y'] = m.predict(test)\nm.fit(train.append(test))", FITS, 4),
-        *(
-            (f"m.fit({made.replace('ALL', 'for part in (train, test)')})", FITS, 3)
-            for made in ("[part ALL]", "[*part ALL]", "{1: part ALL}", "{**part ALL}")
-        ),
     ],
 )
 def test_a_leak_in_code_is_found_with_its_line(scripts, source, rule, line):
     [finding] = scan_source(scripts, source, 1, "--labels secret/y.npy")["findings"]
     assert list(finding) == ["rule", "evidence"] and finding["rule"] == rule
     assert finding["evidence"].startswith(f"m.py:{line}: ")
+
+
+@pytest.mark.parametrize(
+    ("made", "kind"),
+    [
+        ("[a %s]", "findings"),
+        ("[*a %s]", "findings"),
+        ("{1: a %s}", "leads"),
+        ("{**a %s}", "leads"),
+    ],
+)
+def test_rows_are_followed_through_a_comprehension(scripts, made, kind):
+    source = f"m.fit({made % 'for a in (train, test)'})"
+    assert rules(scan_source(scripts, source, int(kind == "findings"))[kind]) == [FITS]
 
 
 @pytest.mark.parametrize(
