@@ -52,13 +52,6 @@ size_t count_plain(std::string_view text) {
   return count;
 }
 
-std::string escape_of(char c) {
-  constexpr std::string_view named = "\"\\\n\r\t";
-  const size_t which = named.find(c);
-  return which != std::string_view::npos ? std::string{'\\', "\"\\nrt"[which]}
-                                         : fmt::format("\\u{:04x}", static_cast<int>(c));
-}
-
 // Appends to a string through a buffer, whose room costs one comparison to check.
 class Writer {
  public:
@@ -105,7 +98,7 @@ class Writer {
       if (plain == text.size()) {
         break;
       }
-      put(escape_of(text[plain]));
+      put_escaped(text[plain]);
       text.remove_prefix(plain + 1);
     }
     put('"');
@@ -127,6 +120,16 @@ class Writer {
       out_.append(text);
     } else {
       size_ += text.copy(buffer_.data() + size_, text.size());
+    }
+  }
+
+  void put_escaped(char c) {
+    const char name = c == '\n' ? 'n' : c == '\r' ? 'r' : c == '\t' ? 't' : c;
+    put('\\');
+    if (name >= ' ') {
+      put(name);
+    } else {
+      put(fmt::format("u{:04x}", static_cast<int>(c)));
     }
   }
 
