@@ -46,6 +46,9 @@ json to_json(const YAML::Node& node, int depth, size_t& room) {
       }
       value[key] = to_json(member.second, depth + 1, room);
     }
+    // An empty key sets nothing. Merged as null, it would erase what an earlier file set.
+    std::erase_if(value.get_ref<json::object_t&>(),
+                  [](auto& each) { return each.second.is_null(); });
   } else if (node.IsSequence()) {
     value = json::array();
     for (const auto& item : node) {
@@ -81,10 +84,29 @@ std::string text_of(const fs::path& path) {
   return text;
 }
 
+// What a slip of the pen would have left out in silence is refused.
+YAML::Node sole_document(const std::string& text) {
+  std::vector<YAML::Node> documents;
+  std::ranges::remove_copy_if(YAML::LoadAll(text), std::back_inserter(documents),
+                              &YAML::Node::IsNull);
+  if (documents.size() > 1) {
+    throw YAML::Exception(documents[1].Mark(), "a config is one document; remove the `---` above");
+  }
+  const YAML::Node root = documents.empty() ? YAML::Node() : documents.front();
+  std::string empty_section;
+  for (const auto& member : root.IsMap() ? root : YAML::Node()) {
+    if (!empty_section.empty() && (member.second.IsScalar() || member.second.IsSequence())) {
+      throw YAML::Exception(member.first.Mark(), "indent this, to put it in " + empty_section);
+    }
+    empty_section = member.second.IsNull() ? member.first.Scalar() : "";
+  }
+  return root;
+}
+
 void merge_file(json& config, const fs::path& path) {
   try {
     size_t room = 32 * largest_config;
-    const json file = to_json(YAML::Load(text_of(path)), 0, room);
+    const json file = to_json(sole_document(text_of(path)), 0, room);
     if (file.is_object()) {
       config.merge_patch(file);
     } else if (!file.is_null()) {

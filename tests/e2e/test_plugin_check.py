@@ -67,6 +67,11 @@ def test_inspect_shows_what_a_plugin_needs_makes_and_takes(hame):
     assert "says why" in hame("plugin", "inspect", faulty(hame, "stage-stillborn"), code=1).stderr
 
 
+def test_a_plugin_is_not_disabled_by_half_of_its_name(hame):
+    hame.write(".config/hame/config.yaml", "plugins: {disabled: [pass-gone, claude-code]}")
+    assert "write host-claude-code" in hame.refusal("plugin", "list")
+
+
 def test_the_config_chooses_and_orders_plugins_and_a_package_records_them(hame):
     hame.load([episode(lookup(n)) for n in range(3)])
     passes = ["normalize", "lineage", "candidates", "consolidate", "reckless", "verify", "package"]

@@ -83,6 +83,19 @@ def test_the_config_adds_patterns_keys_and_paths(hame):
     assert hame.export()[0]["steps"][0]["content"].startswith("ssn <secret:")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "capture:\nredact:\n  keys: [pin]",
+        "capture:\n  redact:\n  keys: [pin]",
+        "redact: {paths: [a]}",
+    ],
+)
+def test_a_rule_that_is_out_of_place_stops_the_import(hame, text):
+    flags = ["-c", "c", "--config", hame.write("c.yaml", text)]
+    assert "out of place" in hame.refusal("capture", "import", hame.log([episode()]), *flags)
+
+
 @pytest.mark.parametrize("rules", ["{pattern: [a]}", "{patterns: ['(']}", "{keys: pin}", "[pin]"])
 def test_a_rule_that_cannot_be_applied_stops_the_import(hame, rules):
     config = hame.write("c.yaml", f"capture: {{redact: {rules}}}")

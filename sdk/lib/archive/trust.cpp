@@ -63,8 +63,13 @@ bool requires_trusted_signer(const Services& services) {
       {"require_trusted", "max_calls", "max_writes", "max_model_calls", "max_seconds"});
   const std::string required = lower(settings.text("require_trusted", "false"));
   // A slip of the pen must not switch the policy off.
-  if (!Settings(services, "package").keys().empty()) {
+  const ValueTable table;
+  const Value config = table.parse(services.config_json());
+  if (config["package"].size() > 0) {
     throw Error("the config has a section `package`; write `packages`");
+  }
+  if (config["require_trusted"]) {
+    throw Error("the config's require_trusted is in no section; indent it under `packages`");
   }
   if (required != "true" && required != "false") {
     throw Error("the config's packages.require_trusted must be true or false");

@@ -133,10 +133,19 @@ bool looks_like_credential(std::string_view name, std::string_view text) {
 
 RedactionRules RedactionRules::from_config(std::string_view config_json) {
   const ValueTable table;
-  const Value section = table.parse(config_json)["capture"]["redact"];
+  const Value config = table.parse(config_json);
+  const Value section = config["capture"]["redact"];
   RedactionRules rules;
   const std::map<std::string_view, std::vector<std::string>*> lists{
       {"patterns", &rules.patterns}, {"keys", &rules.keys}, {"paths", &rules.paths}};
+  for (const auto& [name, list] : lists) {
+    if (config["capture"][name] || config["redact"][name]) {
+      throw Error(
+          fmt::format("the config's `{}` is out of place; indent it under `redact`, and "
+                      "that under `capture`",
+                      name));
+    }
+  }
   if (section && !section.is_object()) {
     throw Error("the config's capture.redact must be a mapping of patterns, keys and paths");
   }
