@@ -14,6 +14,8 @@ from support import TEST_PLUGINS, episode, lookup
         ("compile c --no", "--no-estimate"),
         ("build --host c", "claude-code codex command"),
         ("compile ", "desk support"),
+        ("--config c.yaml --plugin-dir d pa", "package"),
+        ("plugin new ", "command host importer model pass runner stage"),
         ("capture import x --capture s", "support"),
         ("capture import ", ""),
         ("capture mcp -- touch --", ""),
@@ -36,7 +38,8 @@ def test_every_verb_has_help_that_ends_with_an_example(hame):
     for verb in verbs:
         if verb and f"Examples:\n  hame {' '.join(verb)}" not in hame(*verb, "--help").stdout:
             without.append(verb)
-        verbs += [[*verb, word] for word in hame("completion", "--", *verb, "").stdout.split()]
+        if verb != ["plugin", "new"]:  # what follows that is a kind
+            verbs += [[*verb, word] for word in hame("completion", "--", *verb, "").stdout.split()]
     assert len(verbs) > 50
     # Only hosts call these.
     assert {verb[-1] for verb in without} == {"hook", "serve"} and len(without) == 4

@@ -72,7 +72,7 @@ Words capture_ids(const Services& services) {
 }
 
 // None means that the shell should offer files.
-Words candidates(const Services& services, const Words& typed, std::string_view current) {
+Words candidates(const Services& services, Words typed, std::string_view current) {
   const std::map<std::string, std::string> kind_for{{"--host", "host"},
                                                     {"--runner", "runner"},
                                                     {"--model-plugin", "model"},
@@ -87,6 +87,10 @@ Words candidates(const Services& services, const Words& typed, std::string_view 
   if (last == "--capture" || last == "-c") {
     return capture_ids(services);
   }
+  const Words global = Help().options;
+  while (typed.size() >= 2 && typed.front() != "--help" && contains(global, typed.front())) {
+    typed.erase(typed.begin(), typed.begin() + 2);
+  }
   // Only the words of verbs are passed on, so nothing that was typed is ever run.
   const Words commands = plugin_names(services, "command");
   Words verb;
@@ -100,6 +104,9 @@ Words candidates(const Services& services, const Words& typed, std::string_view 
   }
   if (verb != typed) {
     return {};
+  }
+  if (help.first_positional == "KIND") {
+    return std::ranges::to<Words>(services.list("") | std::views::transform(&PluginInfo::kind));
   }
   return help.first_positional == "ID" ? capture_ids(services) : help.subcommands;
 }
