@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 import zipfile
 
@@ -228,6 +229,48 @@ def test_a_procedure_is_edited_by_hand(hame, maker):
     assert hame.package.read_bytes() == packed
 
 
+def test_no_misspelt_key_or_variable_is_packed(hame, maker):
+    hame("package", "unpack", maker.package)
+    text = (hame.folder / "p/behavior.json").read_text()
+    words = re.finditer(r'(\w+)":|"ref": "(\w+)', text)
+    # Only nodes are tried, and an argument's name is the tool's affair.
+    free = {"format", "root", "email", "customer_id", "order_id", "amount", "to", "subject"}
+    ends = [word.end(word.lastindex) for word in words if word[1] not in free]
+    assert len(ends) > 50
+    for end in ends:
+        hame.write("p/behavior.json", text[:end] + "x" + text[end:])
+        assert "node " in hame.refusal("package", "pack", "p")
+
+
+@pytest.mark.parametrize(
+    "slip", [{"retry": 3}, {"arguments": [1]}, {"store": 5}, {"retry": {"attempt": 2}}]
+)
+def test_a_field_of_the_wrong_type_is_not_packed(hame, slip):
+    said = by_hand(hame, action("look") | slip, code=1).stderr
+    assert 'behavior.json: node "action": ' in said and "has no effect" in said
+
+
+def test_a_default_may_be_spelled_out(hame):
+    loop = each_row(action("change")) | {"optional": False, "locals": [], "until": None}
+    by_hand(hame, action("look", "rows", rows=2), loop)
+    run(hame, code=0)
+    assert made(hame) == ["look", "change", "change"]
+
+
+def test_indexes_that_are_no_list_fail_the_run(hame):
+    by_hand(hame, action("look", "rows", rows=2), each_row(action("change")) | {"indexes": 1})
+    assert "`1` is not a list" in json.dumps(run(hame))
+
+
+def test_a_picture_is_packed_as_it_is(hame):
+    picture = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+    hame.write("p/logo.png", picture)
+    by_hand(hame, action("look"))
+    hame("package", "unpack", hame.package, "again")
+    hame("package", "verify", "again")
+    assert (hame.folder / "again/logo.png").read_bytes() == picture
+
+
 def test_only_an_edit_loses_a_signature_and_the_evidence(hame, maker):
     shutil.copy(maker.package, hame.package)
     hame("package", "keygen")
@@ -259,11 +302,45 @@ def test_the_proxy_makes_a_strangers_read_only_on_a_second_word(hame, clinic_pac
 
 
 @pytest.mark.parametrize(
-    "config", ["package: {require_trusted: true}", "a: b\rpackages:\r  require_trusted: true\r"]
+    ("config", "said"),
+    [
+        ("package: {require_trusted: true}", "write `packages`"),
+        ("a: b\rpackages:\r  require_trusted: true\r", "signer"),
+        ("packages:\nrequire_trusted: true", "config.yaml:2: indent this"),
+        ("require_trusted: true", "indent it under `packages`"),
+        ("packages: {max_writes: 2}\n---\npackages: {require_trusted: true}", "config.yaml:3: "),
+        ("---\npackages: {require_trusted: true}\n---\n", "signer"),
+        ("campaign:\npackages: {require_trusted: true}", "signer"),
+    ],
 )
-def test_a_slip_in_the_config_does_not_switch_the_policy_off(hame, maker, config):
+def test_a_slip_in_the_config_does_not_switch_the_policy_off(hame, maker, config, said):
     hame.write(".config/hame/config.yaml", config.encode())
-    assert (
-        "packages`" in (said := hame.refusal("package", "verify", maker.package))
-        or "signer" in said
-    )
+    assert said in hame.refusal("package", "verify", maker.package)
+
+
+@pytest.mark.parametrize(
+    "later", ["", "packages:\n#  max_writes: 5", "packages: {require_trusted: }"]
+)
+def test_what_a_later_config_leaves_empty_stays_as_it_was(hame, maker, later):
+    hame.write(".config/hame/config.yaml", "packages: {require_trusted: true}")
+    flags = ["--config", hame.write("c.yaml", later)]
+    assert "signer" in hame.refusal("package", "verify", maker.package, *flags)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "trust",
+        "trust --remove",
+        "sign p.jdsl --key",
+        *(f"{verb} p.jdsl --capture" for verb in ("run", "serve", "proxy")),
+    ],
+)
+def test_an_unset_shell_variable_is_not_taken_for_a_choice(hame, line):
+    assert "it is empty" in hame.refusal("package", *line.split(), "", code=2)
+
+
+def test_a_mistyped_key_is_shown_beside_the_real_ones(hame, maker):
+    hame("package", "keygen", "noor")
+    said = hame.refusal("package", "sign", maker.package, "--key", "nor")
+    assert "no key nor; name one of noor" in said

@@ -165,6 +165,7 @@ struct ProxyCommand {
     app.add_flag("--shadow", options.is_shadow,
                  "Forward everything, and measure what would be saved");
     app.add_option("-c,--capture", options.capture, "Record the conversations in this capture")
+        ->check(refuse_empty)
         ->type_name("ID");
     add_json_flag(app, options.json);
     app.callback([&] { serve(services, options); });

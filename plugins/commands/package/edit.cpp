@@ -9,6 +9,7 @@
 #include <hame/value/json.hpp>
 #include <hame/value/table.hpp>
 
+#include "slips.hpp"
 #include "verbs.hpp"
 
 namespace hame::package {
@@ -97,8 +98,13 @@ fs::path unpack(const std::string& path, const std::string& out) {
 fs::path pack(const Services& services, const std::string& folder, const std::string& out) {
   const fs::path root = (typed_path(folder) / "").parent_path();
   fs::path file = out.empty() ? root.filename().concat(".jdsl") : fs::path(out);
-  if (!fs::exists(root / manifest_entry) || is_within(fs::absolute(file), root)) {
-    throw Error("name a folder that `hame package unpack` wrote, and an --out that is not in it");
+  if (!fs::exists(root / manifest_entry)) {
+    throw Error(fmt::format("{} has no {}; name a folder that `hame package unpack` wrote", folder,
+                            manifest_entry));
+  }
+  if (is_within(fs::absolute(file), root)) {
+    throw Error(fmt::format("{} would be in the folder that is packed; name another --out",
+                            file.string()));
   }
   ValueTable table;
   Entries entries = read_entries(root);
@@ -124,7 +130,11 @@ fs::path pack(const Services& services, const std::string& folder, const std::st
     if (const Value manifest = renewed(before, entries, is_edited); !(manifest == before)) {
       entries[manifest_entry] = to_pretty_json(manifest);
     }
-    habit::read_habits(read_package(without_signature(entries), table).habits, "habits.json");
+    const Package package = read_package(without_signature(entries), table);
+    habit::read_habits(package.habits, "habits.json");
+    if (is_edited) {
+      refuse_slips(table.parse(entries[behavior_entry])["root"], package);
+    }
   } catch (const Error& error) {
     throw Error(fmt::format("{} is not a sound package: {}", folder, error.what()));
   }

@@ -53,18 +53,23 @@ fs::path find_own_key(const Services& services, const std::string& given) {
   if (fs::is_regular_file(given)) {
     return given;
   }
-  std::vector<fs::path> found;
+  std::set<std::string> names;
   std::error_code none;
   for (const fs::path& file : fs::directory_iterator(own_keys_folder(services), none)) {
-    if (file.extension() == ".key" && (given.empty() || file.stem() == given)) {
-      found.push_back(file);
+    if (file.extension() == ".key") {
+      names.insert(file.stem());
     }
   }
-  if (found.size() != 1) {
-    throw Error(found.empty() ? "there is no such key; `hame package keygen` makes one"
-                              : "you have several keys; name one with --key");
+  if (names.empty()) {
+    throw Error("you have no key; `hame package keygen` makes one");
   }
-  return found.front();
+  const std::string name = given.empty() && names.size() == 1 ? *names.begin() : given;
+  if (!names.contains(name)) {
+    throw Error(fmt::format("{}; name one of {} with --key",
+                            given.empty() ? "you have several keys" : "there is no key " + given,
+                            fmt::join(names, ", ")));
+  }
+  return own_keys_folder(services) / (name + ".key");
 }
 
 }  // namespace

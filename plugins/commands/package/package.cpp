@@ -54,9 +54,10 @@ struct PackageCommand {
     add_verb("pack", "Check an edited folder, and make it a package", [&] {
       return wrote(pack(services, path, word), "");
     }).add_option("-o,--out,OUT", word, "By default the folder's name, with .jdsl");
-    add_verb("sign", "Sign it with your key", [&] {
-      return wrote(sign(services, path, word), "");
-    }).add_option("--key", word, "A key's name or PEM file; by default your only one");
+    add_verb("sign", "Sign it with your key",
+             [&] { return wrote(sign(services, path, word), ""); })
+        .add_option("--key", word, "A key's name or PEM file; by default your only one")
+        ->check(refuse_empty);
 
     CLI::App& keygen =
         *app.add_subcommand("keygen", "Make an Ed25519 key to sign with")->callback([&] {
@@ -71,9 +72,11 @@ struct PackageCommand {
         *app.add_subcommand("trust", "Trust a public key, or list those that are")->callback([&] {
           trust(services, change, json);
         });
-    keys.add_option("FILE", change.file, "The signer's .pub file");
+    keys.add_option("FILE", change.file, "The signer's .pub file")->check(refuse_empty);
     keys.add_option("--name", change.name, "By default the file's");
-    keys.add_option("--remove", change.removed, "Trust this one no more")->type_name("NAME");
+    keys.add_option("--remove", change.removed, "Trust this one no more")
+        ->type_name("NAME")
+        ->check(refuse_empty);
     add_json_flag(keys, json);
     list_further_verbs(app, services);
     run_command_line(app, arguments);

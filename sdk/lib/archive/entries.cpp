@@ -30,7 +30,10 @@ Entries read_folder(const fs::path& folder) {
       }
       room -= file->file_size();
       // A checkout on Windows may have changed the line ends, which the digests were made without.
-      std::erase(entries[name] = read_file(*file), '\r');
+      // Git leaves a file with a NUL in it alone.
+      if (std::string& bytes = entries[name] = read_file(*file); !bytes.contains('\0')) {
+        std::erase(bytes, '\r');
+      }
     }
   }
   return entries;

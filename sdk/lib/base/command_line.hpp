@@ -43,6 +43,11 @@ inline void list_further_verbs(CLI::App& app, const Services& services) {
   });
 }
 
+// For a value whose absence means something else, so that an unset shell variable is noticed.
+inline std::string refuse_empty(const std::string& value) {
+  return value.empty() ? "it is empty; give a value, or leave it out" : "";
+}
+
 // A flag that may be repeated, and takes one word each time.
 inline CLI::Option* add_list_flag(CLI::App& app, const char* flag, std::vector<std::string>& list,
                                   const char* form, const char* help) {

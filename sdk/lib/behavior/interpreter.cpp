@@ -282,6 +282,9 @@ class Interpreter {
                   : missing(loop.list, node);
     }
     const Value indexes = loop.indexes ? evaluate(*loop.indexes, board_) : Value();
+    if (indexes && !indexes.is_container() && !indexes.is_null()) {
+      return stop(End::failure, node, fmt::format("`{}` is not a list", show(*loop.indexes)));
+    }
     if (!std::ranges::all_of(indexes.items(), [&](Value index) {
           return static_cast<bool>(row_at(rows, index));
         })) {

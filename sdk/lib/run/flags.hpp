@@ -34,7 +34,8 @@ inline void add_run_flags(CLI::App& app, std::string& path, RunOptions& options)
         ->check(CLI::Range(0.0, 1e15).description(""));
   }
   app.add_option("-c,--capture", options.capture, "Record each run in this capture")
-      ->type_name("ID");
+      ->type_name("ID")
+      ->check(refuse_empty);
 }
 
 }  // namespace hame::package
