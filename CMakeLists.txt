@@ -12,7 +12,6 @@ endif()
 set(CMAKE_C_STANDARD 23)
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # there are none, and the scan would read each source again
-
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -73,7 +72,6 @@ function(optimize_lightly)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endforeach()
 endfunction()
-
 
 # add_stock_plugin(KIND FOLDER [NAME name] library...). By default it has its folder's name.
 function(add_stock_plugin kind folder)

@@ -60,7 +60,6 @@ add_stock_plugin(command commands/report hame::journal hame::page hame::value CL
 add_stock_plugin(command commands/trace hame::journal CLI11::CLI11)
 add_stock_plugin(command commands/watch hame::journal CLI11::CLI11)
 
-
 set(waiting_verbs build capture-record compile contest deploy doctor experience harness harness-run
     inbox learn package package-eval package-run package-serve plugin report trace watch)
 list(TRANSFORM waiting_verbs PREPEND command-)

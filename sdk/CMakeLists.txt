@@ -55,7 +55,6 @@ compile_together(hame-session lib/session/hook_table.cpp)
 optimize_lightly(hame-bank hame-followup hame-git hame-harness hame-process hame-sandbox
                  hame-session hame-stage)
 
-
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(HameConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(DIRECTORY cmake/ DESTINATION lib/cmake/Hame)

@@ -7,7 +7,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS sdk/*.cpp passes/*.cpp campaign/*.cp
 set(campaign ${PROJECT_SOURCE_DIR}/plugins/commands/campaign)
 add_executable(hame-tests main.cpp ${sources} ${campaign}/noise.cpp)
 compile_together(hame-tests main.cpp)
-
 target_include_directories(hame-tests PRIVATE ${campaign})
 target_compile_definitions(hame-tests PRIVATE HAME_PROGRAM="$<TARGET_FILE:hame>")
 target_link_libraries(hame-tests PRIVATE hame::archive hame::git hame::journal hame::process hame::trace

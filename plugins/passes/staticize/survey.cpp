@@ -277,7 +277,9 @@ std::shared_ptr<const Survey> Surveys::of_fields(Slot slot, const Walks& rows,
     if (cells_held_ > most_cells_held) {
       *this = {};
     }
-    cells_held_ += (rows.size() + 8) * (1 + survey->scalars.size() + survey->quantities.size());
+    cells_held_ += (rows.size() + 8) * (1 + survey->scalars.size() +
+                                        2 * survey->quantities.size() + survey->categories.size());
+    cells_held_ += (rows.size() / 128 + 24) * survey->tests.size();
     for (const Sets& sets : survey->sets) {
       cells_held_ += sets.members.size() + sets.bounds.size();
     }

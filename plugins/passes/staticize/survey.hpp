@@ -43,7 +43,7 @@ class Surveys {
  private:
   // By all that a survey depends on: the slot, and then each row's cell and subject.
   std::map<std::vector<uint32_t>, std::shared_ptr<const Survey>> whole_;
-  size_t cells_held_ = 0;
+  size_t cells_held_ = 0;  // their size, roughly, in units of one Value
 };
 
 }  // namespace hame::staticize
