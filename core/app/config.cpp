@@ -41,6 +41,12 @@ json to_json(const YAML::Node& node, int depth, size_t& room) {
     for (const auto& member : node) {
       to_json(member.first, depth + 1, room);
       const auto key = member.first.as<std::string>();
+      if (key == "<<") {
+        throw YAML::Exception(member.first.Mark(), "`<<` is not read; write the keys out");
+      }
+      if (key.contains(':') && member.second.IsNull()) {
+        throw YAML::Exception(member.first.Mark(), "put a space after the colon in " + key);
+      }
       if (value.contains(key)) {
         throw YAML::Exception(member.first.Mark(), "'" + key + "' is set twice; keep one");
       }

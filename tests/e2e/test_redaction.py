@@ -89,6 +89,9 @@ def test_the_config_adds_patterns_keys_and_paths(hame):
         "capture:\nredact:\n  keys: [pin]",
         "capture:\n  redact:\n  keys: [pin]",
         "redact: {paths: [a]}",
+        "capture: {redcat: {keys: [pin]}}",
+        "Capture: {redact: {keys: [pin]}}",
+        "capture.redact: {keys: [pin]}",
     ],
 )
 def test_a_rule_that_is_out_of_place_stops_the_import(hame, text):

@@ -18,6 +18,28 @@ std::set<std::string> declared_reads(const Services& services) {
   return {lines.begin(), lines.end()};
 }
 
+constexpr std::array policy_keys{"require_trusted", "max_calls", "max_writes", "max_model_calls",
+                                 "max_seconds"};
+
+// A slip of the pen must not switch the policy off. Other sections may have limits of their own,
+// so only the telling names are looked for in them.
+void refuse_misplaced_policy(const Services& services) {
+  const ValueTable table;
+  const Value config = table.parse(services.config_json());
+  for (const auto [name, section] : config.members()) {
+    for (const std::string key : policy_keys) {
+      const bool is_telling = key == "require_trusted" || key == "max_writes" ||
+                              lower(name.text()).starts_with("package");
+      const bool is_loose = name.text() == key || name.text() == "packages." + key;
+      const Value stray = is_loose ? section : is_telling ? section[key] : Value();
+      if (stray && stray != config["packages"][key]) {
+        throw Error(
+            fmt::format("the config's {} is out of place; indent it under `packages`", key));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 fs::path trusted_keys_folder(const Services& services) {
@@ -59,18 +81,9 @@ std::string describe_signer(const Services& services, const Package& package) {
 
 bool requires_trusted_signer(const Services& services) {
   const Settings settings(services, "packages");
-  settings.allow_only(
-      {"require_trusted", "max_calls", "max_writes", "max_model_calls", "max_seconds"});
+  settings.allow_only({policy_keys.begin(), policy_keys.end()});
   const std::string required = lower(settings.text("require_trusted", "false"));
-  // A slip of the pen must not switch the policy off.
-  const ValueTable table;
-  const Value config = table.parse(services.config_json());
-  if (config["package"].size() > 0) {
-    throw Error("the config has a section `package`; write `packages`");
-  }
-  if (config["require_trusted"]) {
-    throw Error("the config's require_trusted is in no section; indent it under `packages`");
-  }
+  refuse_misplaced_policy(services);
   if (required != "true" && required != "false") {
     throw Error("the config's packages.require_trusted must be true or false");
   }

@@ -138,12 +138,15 @@ RedactionRules RedactionRules::from_config(std::string_view config_json) {
   RedactionRules rules;
   const std::map<std::string_view, std::vector<std::string>*> lists{
       {"patterns", &rules.patterns}, {"keys", &rules.keys}, {"paths", &rules.paths}};
-  for (const auto& [name, list] : lists) {
-    if (config["capture"][name] || config["redact"][name]) {
-      throw Error(
-          fmt::format("the config's `{}` is out of place; indent it under `redact`, and "
-                      "that under `capture`",
-                      name));
+  for (const auto [name, other] : config.members()) {
+    if (!section && (name.text().ends_with("redact") || other["redact"])) {
+      throw Error("the config's `redact` is out of place; indent it under `capture`");
+    }
+  }
+  for (const auto [name, other] : config["capture"].members()) {
+    if (name.text() != "redact" && other.is_container()) {
+      throw Error(fmt::format(
+          "the config's capture.{} is out of place; rules go under capture.redact", name.text()));
     }
   }
   if (section && !section.is_object()) {
