@@ -201,6 +201,23 @@ def test_a_run_whose_servers_do_not_fit_makes_no_call(hame, text, words):
     )
 
 
+@pytest.mark.parametrize(
+    ("hint", "declared", "is_made"),
+    [(True, "", True), (None, "", False), (None, "echo", True), (False, "echo", False)],
+)
+def test_a_servers_word_on_its_tool_beats_a_packages(hame, hint, declared, is_made):
+    hame.compile(
+        [episode(call("echo", {"text": "a"}, "ok"))] * 4, "--read-only", declared or "none"
+    )
+    source = (PROBE / "servers/echo.py").read_text()
+    listed = f'"annotations": {{"readOnlyHint": {hint}}}, "description"'
+    script = hame.write("hinting.py", source.replace('"description"', listed))
+    config = hame.write("mcp.json", servers(demo=ECHO | {"args": [str(script), "-"]}))
+    flags = ["--mcp", config, "--dry-run", "--input", "text=a"]
+    [only] = hame.json("package", "run", hame.package, *flags)["calls"]
+    assert ("skipped" not in only) == is_made
+
+
 def test_recorded_runs_of_python_tools_compile_again(hame):
     compile_echo(hame, "echo")
     for number in range(4):

@@ -151,6 +151,13 @@ def test_a_refused_key_is_not_shown_or_tried_again(hame, model):
     assert [request["key"] for request in model.requests] == ["Bearer dummy-key"]
 
 
+@pytest.mark.parametrize(("reply", "status"), [("yes", "success"), ("perhaps", "failure")])
+def test_a_conversations_last_word_must_fit_its_schema(hame, model, reply, status):
+    ask(hame, {"type": "string", "enum": ["yes", "no"]}, "react", ["look"])
+    model.replies = [reply]
+    assert hame.run_with("TOOLS = {'look': print}", "--model=m")["status"] == status
+
+
 def test_react_lets_the_model_call_only_its_tools(hame, model):
     def calling(name):
         return {"tool_calls": [{"id": "1", "function": {"name": name, "arguments": '{"n": 2}'}}]}

@@ -104,6 +104,11 @@ class Interpreter {
     return stop(End::failure, node, fmt::format("`{}` has no value", show(expression)));
   }
 
+  End no_list(const Expression& expression, Value value, const Node& node) {
+    return value ? stop(End::failure, node, fmt::format("`{}` is not a list", show(expression)))
+                 : missing(expression, node);
+  }
+
   // Calls `use` with the arguments as an object.
   template <class Use>
   End with_arguments(const std::vector<Argument>& arguments, const Node& node, Use use) {
@@ -278,12 +283,11 @@ class Interpreter {
     const Value rows = evaluate(loop.list, board_).decoded();
     const bool counts_as_empty = loop.optional && (!rows || rows.is_null());
     if (!rows.is_container() && !counts_as_empty) {
-      return rows ? stop(End::failure, node, fmt::format("`{}` is not a list", show(loop.list)))
-                  : missing(loop.list, node);
+      return no_list(loop.list, rows, node);
     }
     const Value indexes = loop.indexes ? evaluate(*loop.indexes, board_) : Value();
-    if (indexes && !indexes.is_container() && !indexes.is_null()) {
-      return stop(End::failure, node, fmt::format("`{}` is not a list", show(*loop.indexes)));
+    if (loop.indexes && !indexes.is_container() && rows.size() > 0) {
+      return no_list(*loop.indexes, indexes, node);
     }
     if (!std::ranges::all_of(indexes.items(), [&](Value index) {
           return static_cast<bool>(row_at(rows, index));

@@ -235,7 +235,7 @@ class Reader {
                          condition_if_any(json["retry"]["when"]),
                          bounded(json["retry"], "attempts", 1, most_attempts),
                          condition_if_any(json["on_error"]["when"])};
-    if (json["on_error"]) {
+    if (json["on_error"].is_object()) {
       node.children.push_back(read_arm(json["on_error"]["then"]));
     }
   }

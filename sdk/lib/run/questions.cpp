@@ -68,6 +68,17 @@ Value read_answer(std::string_view reply, Value schema, std::string_view name) {
   return json && (type != "string" || json.is_string()) ? json : make.string(text);
 }
 
+// What ends a conversation is always text, so only a text's schema applies to it.
+Reply last_word(Value answer, Value schema) {
+  if (answer.text().empty()) {
+    return Reply::failure("the model's answer was blank");
+  }
+  const std::string fault = schema["type"].text() == "string" ? violation(schema, answer) : "";
+  return fault.empty() ? Reply::of(answer)
+                       : Reply::failure(fmt::format("the model's answer was {:.200}: {}",
+                                                    to_json(answer), fault));
+}
+
 }  // namespace
 
 std::string wire_name(std::string name) {
@@ -116,8 +127,7 @@ Reply Questioner::react(const Signature& signature, int64_t max_steps, const Bla
   for (int64_t step = 0; step < max_steps; ++step) {
     const ModelMessage turn = take_turn(request);
     if (turn.tool_calls.empty()) {
-      return trim(turn.text).empty() ? Reply::failure("the model's answer was blank")
-                                     : Reply::of(make.string(trim(turn.text)));
+      return last_word(make.string(trim(turn.text)), signature.schema);
     }
     for (const ModelToolCall& call : turn.tool_calls) {
       const auto tool = std::ranges::find(signature.tools, wire_name(call.name), wire_name);

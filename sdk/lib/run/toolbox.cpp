@@ -55,8 +55,9 @@ Toolbox::Toolbox(const Services& services, const Package& package, const RunOpti
 
 bool Toolbox::is_read(const std::string& tool) const {
   const bool is_served = !options_.own_tools.contains(tool) && !in_python_.contains(tool);
-  return (is_served && servers_->listing(tool)["annotations"]["readOnlyHint"].is_true()) ||
-         believed_reads_.contains(tool) || matches_any(options_.read_only, tool);
+  const Value hint = is_served ? servers_->listing(tool)["annotations"]["readOnlyHint"] : Value();
+  return (hint.is_boolean() ? hint.is_true() : believed_reads_.contains(tool)) ||
+         matches_any(options_.read_only, tool);
 }
 
 Reply Toolbox::call(const std::string& tool, Value arguments) {

@@ -1,5 +1,6 @@
 """Runs a user's tools for `hame package run`: a JSON line in and a JSON line out, on fd 3."""
 
+import contextlib
 import dataclasses
 import importlib.util
 import inspect
@@ -140,4 +141,5 @@ def serve_file(path: str) -> None:
 
 
 if __name__ == "__main__":
-    serve_file(sys.argv[1])
+    with contextlib.suppress(ConnectionError):  # the run has ended
+        serve_file(sys.argv[1])
