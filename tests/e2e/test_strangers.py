@@ -250,16 +250,80 @@ def test_a_field_of_the_wrong_type_is_not_packed(hame, slip):
     assert 'behavior.json: node "action": ' in said and "has no effect" in said
 
 
+QUESTION = {
+    "id": "q",
+    "instruction": "Why?",
+    "output": {"name": "a", "schema": {"type": "string"}},
+}
+ASK = {"type": "predict", "signature": "q"}
+
+
+@pytest.mark.parametrize(
+    ("node", "files", "said"),
+    [
+        (ASK, {"signatures/q.json": QUESTION | {"input": {"x": {}}}}, 'q.json: "input"'),
+        (ASK, {"signatures/q.json": QUESTION | {"inputs": ["x"]}}, 'q.json: "inputs"'),
+        (ASK | {"type": "react"}, {"signatures/q.json": QUESTION}, '"type": "react"'),
+        (action("look") | {"arguments": {"ids": [{"ref": "a"}]}}, {}, "use `$list`"),
+        *(
+            (
+                action("look"),
+                {"manifest.json": {"name": "p", "inputs": [{"name": "x"} | slip]}},
+                "manifest.json: ",
+            )
+            for slip in ({"requird": True}, {"required": "true"})
+        ),
+        (
+            each_row(action("look", "got")) | {"collect": {"all": "gott"}},
+            {"manifest.json": {"name": "p", "inputs": [{"name": "rows"}]}},
+            "reads `gott`",
+        ),
+        (
+            action("look"),
+            {
+                "habits.json": {
+                    "format": "hame.habits.v1",
+                    "read_only": ["look"],
+                    "habits": [{"tool": "look", "aftr": [["a"]]}],
+                }
+            },
+            'habits.json: "aftr"',
+        ),
+        (action("look"), {"notes.json": "a" * 2_400_000}, "notes.json"),
+        (action("look"), {"a\\b.json": ""}, "leaves its folder"),
+    ],
+)
+def test_a_slip_in_any_file_is_not_packed(hame, node, files, said):
+    assert said in by_hand(hame, node, files=files, code=1).stderr
+    assert not hame.package.exists()
+
+
+@pytest.mark.parametrize("nothing", [None, False])
+def test_no_recovery_is_not_an_empty_one(hame, nothing):
+    by_hand(hame, action("look", rows="many") | {"on_error": nothing})
+    assert run(hame)["status"] == "failure"
+
+
+def test_a_run_with_no_time_ends_quietly(hame):
+    by_hand(hame, action("look"))
+    said = hame.refusal("package", "run", hame.package, "-t", "tools.py", "--max-seconds", "0")
+    assert "Traceback" not in said
+
+
 def test_a_default_may_be_spelled_out(hame):
     loop = each_row(action("change")) | {"optional": False, "locals": [], "until": None}
-    by_hand(hame, action("look", "rows", rows=2), loop)
+    by_hand(hame, action("look", "rows", rows=2) | {"retry": {"attempts": 1}}, loop)
     run(hame, code=0)
     assert made(hame) == ["look", "change", "change"]
 
 
-def test_indexes_that_are_no_list_fail_the_run(hame):
-    by_hand(hame, action("look", "rows", rows=2), each_row(action("change")) | {"indexes": 1})
-    assert "`1` is not a list" in json.dumps(run(hame))
+@pytest.mark.parametrize(
+    ("indexes", "said"), [(1, "is not a list"), ({"ref": "x"}, "has no value")]
+)
+def test_indexes_that_are_no_list_fail_the_run(hame, indexes, said):
+    loop = each_row(action("change")) | {"indexes": indexes}
+    by_hand(hame, action("look", "rows", rows=2), loop)
+    assert said in run(hame)["reason"]
 
 
 def test_a_picture_is_packed_as_it_is(hame):
@@ -304,7 +368,15 @@ def test_the_proxy_makes_a_strangers_read_only_on_a_second_word(hame, clinic_pac
 @pytest.mark.parametrize(
     ("config", "said"),
     [
-        ("package: {require_trusted: true}", "write `packages`"),
+        *(
+            (f"{name}: {{require_trusted: true}}", "out of place")
+            for name in ("package", "Packages", "pakages")
+        ),
+        ("packages.require_trusted: true", "out of place"),
+        ("packages:\n  max_calls: 5\nmax_seconds: 1", "out of place"),
+        ("packages: {require_trusted:true}", "config.yaml:1: put a space"),
+        ("a: &a {require_trusted: true}\npackages: {<<: *a}", "config.yaml:2: `<<`"),
+        ("a: &a {require_trusted: true}\npackages: *a\nmine: {max_seconds: 1}", "signer"),
         ("a: b\rpackages:\r  require_trusted: true\r", "signer"),
         ("packages:\nrequire_trusted: true", "config.yaml:2: indent this"),
         ("require_trusted: true", "indent it under `packages`"),

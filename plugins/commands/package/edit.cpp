@@ -4,7 +4,6 @@
 #include <hame/base/environment.hpp>
 #include <hame/base/text.hpp>
 #include <hame/document/element.hpp>
-#include <hame/habit/habits.hpp>
 #include <hame/value/edit.hpp>
 #include <hame/value/json.hpp>
 #include <hame/value/table.hpp>
@@ -39,11 +38,11 @@ bool holds_steps(const std::string& name) {
   return name == behavior_entry || name.starts_with("signatures/");
 }
 
-bool has_new_steps(Value manifest, const Entries& entries) {
-  return std::ranges::any_of(entries, [&](const auto& entry) {
-    return holds_steps(entry.first) &&
-           digest_of(entry.second) != manifest["files"][entry.first].text();
+Entries edited_since(Value manifest, Entries entries) {
+  std::erase_if(entries, [&](const auto& entry) {
+    return digest_of(entry.second) == manifest["files"][entry.first].text();
   });
+  return entries;
 }
 
 Entries without_signature(Entries entries) {
@@ -123,18 +122,16 @@ fs::path pack(const Services& services, const std::string& folder, const std::st
     }
   }
   try {
-    const bool is_edited = has_new_steps(before, entries);
+    const Entries edited = edited_since(before, entries);
+    const bool is_edited = std::ranges::any_of(edited | std::views::keys, holds_steps);
     if (is_edited) {
       entries.erase("provenance.json");
     }
     if (const Value manifest = renewed(before, entries, is_edited); !(manifest == before)) {
       entries[manifest_entry] = to_pretty_json(manifest);
     }
-    const Package package = read_package(without_signature(entries), table);
-    habit::read_habits(package.habits, "habits.json");
-    if (is_edited) {
-      refuse_slips(table.parse(entries[behavior_entry])["root"], package);
-    }
+    refuse_slips(edited, read_package(without_signature(entries), table));
+    unzip(zip(entries), package_limits);  // an archive has limits that a folder has not
   } catch (const Error& error) {
     throw Error(fmt::format("{} is not a sound package: {}", folder, error.what()));
   }

@@ -4,45 +4,74 @@
 
 #include <hame/base/text.hpp>
 #include <hame/behavior/procedure_codec.hpp>
+#include <hame/habit/habits.hpp>
 #include <hame/value/json.hpp>
 
 namespace hame::package {
 namespace {
 
-// Those that the writer leaves out.
-bool is_default(std::string_view key, Value value) {
-  if (key == "max_steps") {
-    return value.number() == static_cast<double>(Ask{}.max_steps);
+// Defaults, which the writer leaves out, and what jdsl writes and nothing reads.
+bool is_harmless(Member member) {
+  constexpr std::array<std::string_view, 5> unread{"format", "examples", "validator",
+                                                   "include_only", "schema"};
+  const auto [key, value] = member;
+  if (key.text() == "max_steps" || key.text() == "attempts") {
+    return value.number() ==
+           static_cast<double>(key.text() == "attempts" ? Action{}.attempts : Ask{}.max_steps);
   }
-  return value.is_null() || (value.is_boolean() && !value.is_true()) ||
-         (value.size() == 0 && value.text().empty());
+  if (value.is_object() && (key.text() == "retry" || key.text() == "context_policy")) {
+    return std::ranges::all_of(value.members(), is_harmless);
+  }
+  return std::ranges::contains(unread, key.text()) || value.is_null() ||
+         (value.is_boolean() && !value.is_true()) || (value.size() == 0 && value.text().empty());
+}
+
+bool holds_ref(Value literal) {
+  return literal["ref"] || std::ranges::any_of(literal.items(), holds_ref);
+}
+
+// An expression may be typed without its `const` or `ref`, and is then written with it.
+bool is_read_as_typed(Member typed, Value kept) {
+  if (typed.key.text() == "type" && typed.value.is_string()) {
+    return kept == typed.value;
+  }
+  return kept.kind() == typed.value.kind() || kept["const"] || kept["ref"];
 }
 
 // Whatever was typed, and is not written again from what was read, was passed over.
-void expect_all_read(Value typed, Value rewritten, Value node) {
-  if (!rewritten["const"] && rewritten["type"]) {
+void expect_all_read(Value typed, Value rewritten, const std::string& file, Value node = {}) {
+  if (file == behavior_entry && rewritten["type"]) {
     node = typed["id"].is_string() ? typed["id"] : typed["type"];
   }
-  for (const auto [key, value] : typed.members()) {
-    if (const Value kept = rewritten[key]) {
-      expect_all_read(value, kept, node);
-    } else if (!is_default(key.text(), value)) {
-      throw Error(fmt::format("{}: node {}: {}: {:.40} has no effect there; correct or remove it",
-                              behavior_entry, to_json(node), to_json(key), to_json(value)));
+  const auto place = [&] { return node ? fmt::format("{}: node {}", file, to_json(node)) : file; };
+  if (typed.is_array() && rewritten["const"] && holds_ref(typed)) {
+    throw Error(fmt::format("{}: {:.40} is a constant, whose refs are not followed; use `$list`",
+                            place(), to_json(typed)));
+  }
+  for (const Member member : typed.members()) {
+    if (const Value kept = rewritten[member.key]; is_read_as_typed(member, kept)) {
+      expect_all_read(member.value, kept, file, node);
+    } else if (!is_harmless(member)) {
+      throw Error(fmt::format("{}: {}: {:.40} has no effect there; correct or remove it", place(),
+                              to_json(member.key), to_json(member.value)));
     }
   }
   for (size_t at = 0; typed.is_array() && rewritten.is_array() && at < typed.size(); ++at) {
-    expect_all_read(typed.at(at), rewritten.at(at), node);
+    expect_all_read(typed.at(at), rewritten.at(at), file, node);
   }
 }
 
-// With those that an action looks at after it has failed.
+// With those that an action looks at after it has failed, and a loop after a round.
 std::vector<Slot> all_slots_read(const Node& node, const Procedure& procedure) {
   std::vector<Slot> slots = slots_read(node, procedure);
   if (const auto* action = node.as<Action>()) {
     for (const auto& condition : {action->retry_when, action->recover_when}) {
       for_each_slot(condition.value_or(Expression()), [&](Slot slot) { slots.push_back(slot); });
     }
+  }
+  const auto* each = node.as<ForEach>();
+  if (const auto* repeat = node.as<Repeat>(); each || repeat) {
+    slots.append_range((each ? each->scope : repeat->scope).collect | std::views::values);
   }
   return slots;
 }
@@ -67,8 +96,24 @@ void expect_all_set(const Procedure& procedure) {
 
 }  // namespace
 
-void refuse_slips(Value root, const Package& package) {
-  expect_all_read(root, to_value(package.procedure)["root"], {});
+void refuse_slips(const Entries& edited, const Package& package) {
+  const Values make = package.procedure.values;
+  const Value understood = to_value(package.procedure);
+  const Value habits = to_value(habit::read_habits(package.habits, "habits.json"), make);
+  for (const auto& [name, bytes] : edited) {
+    const Value typed = make.try_parse(bytes);
+    if (name == behavior_entry) {
+      expect_all_read(typed["root"], understood["root"], name);
+    } else if (name == "habits.json") {
+      expect_all_read(typed, habits, name);
+    }
+    for (const Value signature : understood["signatures"].items()) {
+      if (name.starts_with("signatures/") && signature["id"] == typed["id"]) {
+        expect_all_read(typed, signature, name);
+      }
+    }
+  }
+  expect_all_read(package.manifest["inputs"], understood["inputs"], manifest_entry);
   // Where none are declared, any variable may be an input.
   if (package.manifest["inputs"]) {
     expect_all_set(package.procedure);

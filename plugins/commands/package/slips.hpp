@@ -6,7 +6,7 @@
 
 namespace hame::package {
 
-// `root` is the procedure as it was typed, and `package` what was read from it.
-void refuse_slips(Value root, const Package& package);
+// `package` is what was read from all the files, of which `edited` have changed.
+void refuse_slips(const Entries& edited, const Package& package);
 
 }  // namespace hame::package
