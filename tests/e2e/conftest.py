@@ -8,6 +8,7 @@ from board import site_with_stand_in
 from campaigns import Campaign
 from clinic import READS, Proxy, conversation
 from python_client import Python, build_dist
+from strangers import compiled_elsewhere
 from support import SHARED, Hame
 
 
@@ -94,3 +95,8 @@ def site(hame):
     board = site_with_stand_in(hame)
     yield board
     board.close()
+
+
+@pytest.fixture
+def maker(tmp_path):
+    return compiled_elsewhere(tmp_path)

@@ -1,70 +1,18 @@
-"""Packages that someone else made: limits, signatures, budgets, dry runs, and editing by hand."""
+"""Packages that someone else made: limits, signatures, budgets and dry runs."""
 
-import json
 import random
-import re
-import shutil
 import zipfile
 
 import pytest
 from clinic import Proxy, conversation, until
-from support import ROOT, Hame, entries_of, episode, lookup
-
-EXAMPLES = ROOT / "docs/examples"
-TOOLS = """
-import time
-def note(name):
-    def tool(**arguments):
-        print(name, file=open("made", "a"))
-        return list(range(arguments.get("rows", 0))) or time.sleep(arguments.get("sleep", 0))
-    return tool
-TOOLS = {name: note(name) for name in ("look", "change")}
-"""
-RUN = ["--tools", EXAMPLES / "tools.py", "--input", "email=noor@example.com"]
-
-
-@pytest.fixture
-def maker(tmp_path):
-    (tmp_path / "maker").mkdir()
-    user = Hame(tmp_path / "maker")
-    user("capture", "import", EXAMPLES / "support.jsonl", "--capture", "c")
-    user("compile", "c", "--out", user.package, "--read-only", "find_*,list_*", "--no-estimate")
-    return user
+from strangers import RUN, action, by_hand, each_row, made, run
+from support import entries_of, episode, lookup
 
 
 def rewrite(package, entries):
     with zipfile.ZipFile(package, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in entries:
             archive.writestr(name, content)
-
-
-def action(tool, store=None, **arguments):
-    constants = {name: {"const": value} for name, value in arguments.items()}
-    return {"type": "action", "tool": tool, "arguments": constants, "store": store}
-
-
-def each_row(child, name="row"):
-    return {"type": "for_each", "in": {"ref": "rows"}, "as": name, "child": child}
-
-
-def by_hand(hame, *nodes, files=(), code=0):
-    hame.write("tools.py", TOOLS)
-    root = {"root": {"type": "sequence", "children": nodes}}
-    for name, document in {
-        "manifest.json": {"name": "p"},
-        "behavior.json": root,
-        **dict(files),
-    }.items():
-        hame.write(f"p/{name}", json.dumps(document))
-    return hame("package", "pack", "p", code=code)
-
-
-def run(hame, *flags, code=1):
-    return hame.json("package", "run", hame.package, "--tools", "tools.py", *flags, code=code)
-
-
-def made(hame):
-    return (hame.folder / "made").read_text().split()
 
 
 @pytest.mark.filterwarnings("ignore:Duplicate name")
@@ -203,153 +151,6 @@ def test_a_strangers_word_that_a_tool_only_reads_is_not_taken(hame):
     hame("package", "sign", hame.package)
     run(hame, "--dry-run", code=0)
     assert made(hame) == ["look", "change"]
-
-
-def test_a_procedure_is_edited_by_hand(hame, maker):
-    hame("package", "unpack", maker.package)
-    hame("package", "pack", "p")
-    assert hame.package.read_bytes() == maker.package.read_bytes()
-    assert "is not empty" in hame("package", "unpack", maker.package, code=1).stderr
-
-    behavior = hame.folder / "p/behavior.json"
-    text = behavior.read_text()
-    hame.write(
-        "p/behavior.json", "\ufeff" + text.replace("lost parcels", "parcels").replace("\n", "\r\n")
-    )
-    hame.write("p/.behavior.json.swp", "")
-    hame("package", "pack", "p")
-    assert hame.json("package", "verify", hame.package)["status"] == "unverified"
-    assert "Your parcels" in hame("package", "run", hame.package, *RUN).stdout
-
-    packed = hame.package.read_bytes()
-    behavior.write_text(text.replace('"root"', "root"))
-    assert "p/behavior.json:3:" in hame("package", "pack", "p", code=1).stderr
-    behavior.write_text(text.replace('"for_each"', '"foreach"'))
-    assert "must be one of" in hame("package", "pack", "p", code=1).stderr
-    assert hame.package.read_bytes() == packed
-
-
-def test_no_misspelt_key_or_variable_is_packed(hame, maker):
-    hame("package", "unpack", maker.package)
-    text = (hame.folder / "p/behavior.json").read_text()
-    words = re.finditer(r'(\w+)":|"ref": "(\w+)', text)
-    # Only nodes are tried, and an argument's name is the tool's affair.
-    free = {"format", "root", "email", "customer_id", "order_id", "amount", "to", "subject"}
-    ends = [word.end(word.lastindex) for word in words if word[1] not in free]
-    assert len(ends) > 50
-    for end in ends:
-        hame.write("p/behavior.json", text[:end] + "x" + text[end:])
-        assert "node " in hame.refusal("package", "pack", "p")
-
-
-@pytest.mark.parametrize(
-    "slip", [{"retry": 3}, {"arguments": [1]}, {"store": 5}, {"retry": {"attempt": 2}}]
-)
-def test_a_field_of_the_wrong_type_is_not_packed(hame, slip):
-    said = by_hand(hame, action("look") | slip, code=1).stderr
-    assert 'behavior.json: node "action": ' in said and "has no effect" in said
-
-
-QUESTION = {
-    "id": "q",
-    "instruction": "Why?",
-    "output": {"name": "a", "schema": {"type": "string"}},
-}
-ASK = {"type": "predict", "signature": "q"}
-
-
-@pytest.mark.parametrize(
-    ("node", "files", "said"),
-    [
-        (ASK, {"signatures/q.json": QUESTION | {"input": {"x": {}}}}, 'q.json: "input"'),
-        (ASK, {"signatures/q.json": QUESTION | {"inputs": ["x"]}}, 'q.json: "inputs"'),
-        (ASK | {"type": "react"}, {"signatures/q.json": QUESTION}, '"type": "react"'),
-        (action("look") | {"arguments": {"ids": [{"ref": "a"}]}}, {}, "use `$list`"),
-        *(
-            (
-                action("look"),
-                {"manifest.json": {"name": "p", "inputs": [{"name": "x"} | slip]}},
-                "manifest.json: ",
-            )
-            for slip in ({"requird": True}, {"required": "true"})
-        ),
-        (
-            each_row(action("look", "got")) | {"collect": {"all": "gott"}},
-            {"manifest.json": {"name": "p", "inputs": [{"name": "rows"}]}},
-            "reads `gott`",
-        ),
-        (
-            action("look"),
-            {
-                "habits.json": {
-                    "format": "hame.habits.v1",
-                    "read_only": ["look"],
-                    "habits": [{"tool": "look", "aftr": [["a"]]}],
-                }
-            },
-            'habits.json: "aftr"',
-        ),
-        (action("look"), {"notes.json": "a" * 2_400_000}, "notes.json"),
-        (action("look"), {"a\\b.json": ""}, "leaves its folder"),
-    ],
-)
-def test_a_slip_in_any_file_is_not_packed(hame, node, files, said):
-    assert said in by_hand(hame, node, files=files, code=1).stderr
-    assert not hame.package.exists()
-
-
-@pytest.mark.parametrize("nothing", [None, False])
-def test_no_recovery_is_not_an_empty_one(hame, nothing):
-    by_hand(hame, action("look", rows="many") | {"on_error": nothing})
-    assert run(hame)["status"] == "failure"
-
-
-def test_a_run_with_no_time_ends_quietly(hame):
-    by_hand(hame, action("look"))
-    said = hame.refusal("package", "run", hame.package, "-t", "tools.py", "--max-seconds", "0")
-    assert "Traceback" not in said
-
-
-def test_a_default_may_be_spelled_out(hame):
-    loop = each_row(action("change")) | {"optional": False, "locals": [], "until": None}
-    by_hand(hame, action("look", "rows", rows=2) | {"retry": {"attempts": 1}}, loop)
-    run(hame, code=0)
-    assert made(hame) == ["look", "change", "change"]
-
-
-@pytest.mark.parametrize(
-    ("indexes", "said"), [(1, "is not a list"), ({"ref": "x"}, "has no value")]
-)
-def test_indexes_that_are_no_list_fail_the_run(hame, indexes, said):
-    loop = each_row(action("change")) | {"indexes": indexes}
-    by_hand(hame, action("look", "rows", rows=2), loop)
-    assert said in run(hame)["reason"]
-
-
-def test_a_picture_is_packed_as_it_is(hame):
-    picture = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
-    hame.write("p/logo.png", picture)
-    by_hand(hame, action("look"))
-    hame("package", "unpack", hame.package, "again")
-    hame("package", "verify", "again")
-    assert (hame.folder / "again/logo.png").read_bytes() == picture
-
-
-def test_only_an_edit_loses_a_signature_and_the_evidence(hame, maker):
-    shutil.copy(maker.package, hame.package)
-    hame("package", "keygen")
-    hame("package", "sign", hame.package)
-    signed = hame.package.read_bytes()
-    hame("package", "unpack", hame.package)
-    behavior = json.loads((hame.folder / "p/behavior.json").read_text())
-    hame.write("p/behavior.json", json.dumps(behavior))
-    hame("package", "pack", "p")
-    assert hame.package.read_bytes() == signed
-    hame.write("p/behavior.json", json.dumps(behavior).replace("lost parcels", "parcels"))
-    assert "hame package pack" in hame.refusal("package", "inspect", "p")
-    assert "which is signed" in hame.refusal("package", "pack", "p")
-    hame("package", "pack", "p", "--out", "q.jdsl")
-    assert " episodes" not in hame.json("package", "inspect", "q.jdsl")["listing"]
 
 
 @pytest.mark.parametrize("flags", [[], ["--read-only", "open_*"]])
