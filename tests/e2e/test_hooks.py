@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import signal
 import socket
@@ -174,7 +175,8 @@ def test_hooks_at_the_same_time_all_arrive_while_the_capture_is_read(hame):
             started.append(hame.start("claude-code", program=HOOK, stdin=payload))
         if number % 8 == 0:
             started.append(hame.start("capture", "verify", "c"))
-    assert [process.communicate()[1] for process in started] == [""] * 45
+    said = "".join(process.communicate()[1] for process in started)
+    assert re.fullmatch(r"(reading \d+%\n)*", said)  # a busy machine shows progress
     assert sorted(call["result"] for call in hame.calls()) == list(range(40))
 
 
