@@ -49,19 +49,13 @@ Registry::Registry(const std::vector<fs::path>& files, std::vector<fs::path> fol
     const std::string stem = file.stem();
     loaded_.emplace(stem.starts_with(prefix) ? stem : prefix + plugin.entry->name, plugin);
   }
-  for (const std::string& name : disabled_) {
-    if (const std::string id = id_with_name(name); !id.empty()) {
+  for (const std::string& id : disabled_.empty() ? std::vector<std::string>() : ids("")) {
+    // No kind has a dash in it.
+    if (const std::string name = id.substr(id.find('-') + 1);
+        std::ranges::contains(disabled_, name)) {
       throw Failure(fmt::format("the config's plugins.disabled has {}; write {}", name, id));
     }
   }
-}
-
-// "" if there is none. No kind has a dash in it.
-std::string Registry::id_with_name(const std::string& name) const {
-  const std::vector<std::string> all = ids("");
-  const auto found = std::ranges::find(
-      all, name, [](const std::string& id) { return id.substr(id.find('-') + 1); });
-  return found == all.end() ? "" : *found;
 }
 
 std::optional<fs::path> Registry::locate(const std::string& id) const {

@@ -33,8 +33,6 @@ class Registry {
                              const std::string& interface_id);
 
  private:
-  std::string id_with_name(const std::string& name) const;
-
   std::optional<std::filesystem::path> locate(const std::string& id) const;
 
   std::vector<std::filesystem::path> folders_;

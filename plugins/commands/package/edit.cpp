@@ -121,6 +121,7 @@ fs::path pack(const Services& services, const std::string& folder, const std::st
       bytes = to_pretty_json(json);
     }
   }
+  std::string archive;
   try {
     const Entries edited = edited_since(before, entries);
     const bool is_edited = std::ranges::any_of(edited | std::views::keys, holds_steps);
@@ -131,7 +132,8 @@ fs::path pack(const Services& services, const std::string& folder, const std::st
       entries[manifest_entry] = to_pretty_json(manifest);
     }
     refuse_slips(edited, read_package(without_signature(entries), table));
-    unzip(zip(entries), package_limits);  // an archive has limits that a folder has not
+    archive = zip(entries);
+    unzip(archive, package_limits);  // an archive has limits that a folder has not
   } catch (const Error& error) {
     throw Error(fmt::format("{} is not a sound package: {}", folder, error.what()));
   }
@@ -140,10 +142,10 @@ fs::path pack(const Services& services, const std::string& folder, const std::st
       throw Error(fmt::format("it would replace {}, which is signed; name the new file with --out",
                               file.string()));
     }
-    entries = without_signature(std::move(entries));
+    archive = zip(without_signature(std::move(entries)));
     services.log("It is packed without its signature; `hame package sign` adds yours.");
   }
-  replace_file(file, zip(entries), 0666);
+  replace_file(file, archive, 0666);
   return file;
 }
 
