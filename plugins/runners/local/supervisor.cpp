@@ -1,15 +1,15 @@
 #include "supervisor.hpp"
 
+#include <algorithm>
 #include <array>
 #include <csignal>
-#include <fstream>
 
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <hame/base/clock.hpp>
-#include <hame/base/text.hpp>
+#include <hame/process/descendants.hpp>
 #include <hame/process/spawn.hpp>
 
 namespace hame {
@@ -26,23 +26,6 @@ int next_signal() {
   sigaddset(&awaited, SIGCHLD);
   sigaddset(&awaited, SIGTERM);
   return sigtimedwait(&awaited, nullptr, &moment);
-}
-
-void kill_children() {
-  const std::string self = std::to_string(getpid());
-  for (const auto& entry : fs::directory_iterator("/proc")) {
-    const std::string name = entry.path().filename();
-    if (!is_digit(name.front())) {
-      continue;
-    }
-    // "PID (NAME) STATE PARENT ...", where NAME may hold anything.
-    std::string stat;
-    std::getline(std::ifstream(entry.path() / "stat"), stat, '\0');
-    const auto fields = split(std::string_view(stat).substr(stat.rfind(')') + 1), " ");
-    if (fields.size() > 1 && fields[1] == self) {
-      kill(std::stoi(name), SIGKILL);
-    }
-  }
 }
 
 class ProcessTree {
@@ -75,7 +58,7 @@ class ProcessTree {
     // Each round, the children of those killed become ours.
     while (reap()) {
       kill(-root_, SIGKILL);
-      kill_children();
+      kill_descendants(getpid());
       next_signal();
     }
   }

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include <hame/process/child.hpp>
+#include <hame/process/descendants.hpp>
 #include <hame/process/spawn.hpp>
 
 namespace hame {
@@ -41,6 +42,10 @@ Child::~Child() {
       std::chrono::steady_clock::now() + (services_.cancelled() ? 100ms : 2000ms);
   while (pid_ > 0 && waitpid(pid_, nullptr, WNOHANG) == 0) {
     if (std::chrono::steady_clock::now() > deadline) {
+      if (services_.cancelled()) {
+        kill(pid_, SIGSTOP);
+        kill_descendants(pid_);
+      }
       kill(pid_, SIGKILL);
     }
     std::this_thread::sleep_for(250us);

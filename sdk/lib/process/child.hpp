@@ -21,7 +21,8 @@ class Child {
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
 
-  // Closes the socket, and kills the child if it does not then end soon.
+  // Closes the socket, and kills the child if it does not then end soon. If the work was
+  // cancelled, what the child started is killed with it.
   ~Child();
 
   // If the child has ended, that shows in the next `read_line`.
