@@ -38,6 +38,17 @@ LoadedPlugin open_library(const fs::path& file) {
   return {&entry, path};
 }
 
+// Without what people vary as they type a plugin's id.
+std::string loosely(std::string_view id) {
+  std::string letters;
+  for (const unsigned char c : id.ends_with(".so") ? id.substr(0, id.size() - 3) : id) {
+    if (std::isalnum(c)) {
+      letters += static_cast<char>(std::tolower(c));
+    }
+  }
+  return letters;
+}
+
 }  // namespace
 
 Registry::Registry(const std::vector<fs::path>& files, std::vector<fs::path> folders,
@@ -50,10 +61,12 @@ Registry::Registry(const std::vector<fs::path>& files, std::vector<fs::path> fol
     loaded_.emplace(stem.starts_with(prefix) ? stem : prefix + plugin.entry->name, plugin);
   }
   for (const std::string& id : disabled_.empty() ? std::vector<std::string>() : ids("")) {
-    // No kind has a dash in it.
-    if (const std::string name = id.substr(id.find('-') + 1);
-        std::ranges::contains(disabled_, name)) {
-      throw Failure(fmt::format("the config's plugins.disabled has {}; write {}", name, id));
+    const std::string name = id.substr(id.find('-') + 1);  // no kind has a dash in it
+    for (const std::string& typed : disabled_) {
+      const std::string meant = loosely(typed);
+      if (typed != id && (meant == loosely(id) || meant == loosely(name))) {
+        throw Failure(fmt::format("the config's plugins.disabled has {}; write {}", typed, id));
+      }
     }
   }
 }

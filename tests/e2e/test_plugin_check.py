@@ -67,8 +67,11 @@ def test_inspect_shows_what_a_plugin_needs_makes_and_takes(hame):
     assert "says why" in hame("plugin", "inspect", faulty(hame, "stage-stillborn"), code=1).stderr
 
 
-def test_a_plugin_is_not_disabled_by_half_of_its_name(hame):
-    hame.write(".config/hame/config.yaml", "plugins: {disabled: [pass-gone, claude-code]}")
+@pytest.mark.parametrize(
+    "typed", ["claude-code", "Host-Claude-Code", "host-claude_code", "host-claude-code.so"]
+)
+def test_a_plugin_that_is_nearly_named_as_disabled_is_not_left_on(hame, typed):
+    hame.write(".config/hame/config.yaml", f"plugins: {{disabled: [pass-gone, {typed}]}}")
     assert "write host-claude-code" in hame.refusal("plugin", "list")
 
 
