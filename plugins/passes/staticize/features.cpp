@@ -59,7 +59,7 @@ void add_errors(Slot slot, const std::set<std::string>& classes, const Walks& ro
   }
   for (const Expression& condition : conditions) {
     const auto is_true = [&](size_t row) { return holds(condition, rows[row]->board); };
-    all.add_test({condition, truth_of(rows, is_true), 0});
+    all.add_test({condition, truth_of(rows.size(), is_true), 0});
   }
 }
 

@@ -35,6 +35,15 @@ struct Test {
   double cost;
 };
 
+template <class Truth>
+std::vector<bool> truth_of(size_t rows, Truth is_true) {
+  std::vector<bool> truth(rows);
+  for (size_t row = 0; row < rows; ++row) {
+    truth[row] = is_true(row);
+  }
+  return truth;
+}
+
 struct Features {
   Walks rows;
   std::vector<Test> tests;

@@ -39,11 +39,9 @@ void add_pair(const Draft& draft, Op op, const Column& a, const Other& b, Relate
       const double chance =
           pair_cost(draft, a.source, b.source, sample) + (op == Op::in ? in_list_cost : 0);
       if (chance < unrelated_pair_cost || !is_plain(sample)) {
-        std::vector<bool> truth(rows);
-        for (size_t each = 0; each < rows; ++each) {
-          truth[each] = are_related(a[each], b[each]);
-        }
-        tests.push_back({{op, {a.source, b.source}}, std::move(truth), a.cost + b.cost + chance});
+        const auto is_true = [&](size_t each) { return are_related(a[each], b[each]); };
+        tests.push_back(
+            {{op, {a.source, b.source}}, truth_of(rows, is_true), a.cost + b.cost + chance});
       }
       return;
     }

@@ -122,7 +122,7 @@ class Surveyor {
  private:
   template <class Truth>
   void add_test(Expression condition, Truth is_true, double cost) {
-    survey.add_test({std::move(condition), truth_of(rows_, is_true), cost});
+    survey.add_test({std::move(condition), truth_of(rows_.size(), is_true), cost});
   }
 
   static std::vector<Value> fields_of(const Cells& cells) {

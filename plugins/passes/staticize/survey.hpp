@@ -22,15 +22,6 @@ struct Survey {
 
 std::vector<Value> cells_of(Slot slot, const Walks& rows);
 
-template <class Truth>
-std::vector<bool> truth_of(const Walks& rows, Truth is_true) {
-  std::vector<bool> truth(rows.size());
-  for (size_t row = 0; row < truth.size(); ++row) {
-    truth[row] = is_true(row);
-  }
-  return truth;
-}
-
 // Of a variable that holds a text.
 Survey survey_words(Slot slot, const Walks& rows);
 
