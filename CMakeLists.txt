@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(Hame VERSION 0.3.1 LANGUAGES C CXX)
+project(Hame VERSION 0.4.0 LANGUAGES C CXX)
 
 option(HAME_TESTS "Build the tests" OFF)
 option(HAME_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)

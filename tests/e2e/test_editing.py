@@ -1,8 +1,10 @@
 """Editing a package by hand: `unpack` and `pack`."""
 
 import json
+import random
 import re
 import shutil
+import zipfile
 
 import pytest
 from strangers import RUN, action, by_hand, each_row, made, run
@@ -69,6 +71,10 @@ ASK = {"type": "predict", "signature": "q"}
         (ASK | {"type": "react"}, {"signatures/q.json": QUESTION}, '"type": "react"'),
         (action("look") | {"arguments": {"ids": [{"ref": "a"}]}}, {}, "use `$list`"),
         *(
+            ({"type": "check", "key": "a", "equals": value}, {}, "use a `guard`")
+            for value in ({"const": 1}, {"ref": "b"}, {"$count": [[1]]})
+        ),
+        *(
             (
                 action("look"),
                 {"manifest.json": {"name": "p", "inputs": [{"name": "x"} | slip]}},
@@ -101,7 +107,7 @@ def test_a_slip_in_any_file_is_not_packed(hame, node, files, said):
     assert not hame.package.exists()
 
 
-@pytest.mark.parametrize("nothing", [None, False])
+@pytest.mark.parametrize("nothing", [None, False, {}])
 def test_no_recovery_is_not_an_empty_one(hame, nothing):
     by_hand(hame, action("look", rows="many") | {"on_error": nothing})
     assert run(hame)["status"] == "failure"
@@ -129,13 +135,52 @@ def test_indexes_that_are_no_list_fail_the_run(hame, indexes, said):
     assert said in run(hame)["reason"]
 
 
-def test_a_picture_is_packed_as_it_is(hame):
-    picture = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
-    hame.write("p/logo.png", picture)
+@pytest.mark.parametrize(
+    ("take", "by", "row"),
+    [("first", None, 3), ("last", None, 5), ("min", {"ref": "row"}, 3), ("index", 1, 4)],
+)
+def test_every_take_heeds_where(hame, take, by, row):
+    select = {"type": "select", "from": {"ref": "rows"}, "store": "row", "take": take, "by": by}
+    by_hand(hame, action("look", "rows", rows=6), select | {"where": {"gt": [{"ref": "row"}, 2]}})
+    assert run(hame, code=0)["blackboard"]["row"] == row
+    assert "where row > 2" in hame.json("package", "inspect", hame.package)["listing"]
+
+
+def test_data_is_packed_as_it_is_and_a_checkouts_line_ends_are_undone(hame):
+    draw = random.Random(1)
+    files = {f"{n}.bin": bytes(draw.choices(b"\r\n\0a\xff", k=n)) for n in range(12)}
+    files |= {"lf.csv": b"a\nb\n", "crlf.csv": b"a\r\nb\r\n", "notes.txt": b"c\nd\n"}
+    for name, content in files.items():
+        hame.write(f"p/{name}", content)
     by_hand(hame, action("look"))
     hame("package", "unpack", hame.package, "again")
+    assert {name: (hame.folder / "again" / name).read_bytes() for name in files} == files
+    for name in "notes.txt", "manifest.json":
+        text = (hame.folder / "again" / name).read_bytes()
+        hame.write(f"again/{name}", text.replace(b"\n", b"\r\n"))
     hame("package", "verify", "again")
-    assert (hame.folder / "again/logo.png").read_bytes() == picture
+    hame("package", "pack", "again")
+    assert (hame.folder / "again.jdsl").read_bytes() == hame.package.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("change", "status"),
+    [
+        ({}, "passed"),
+        ({"default": "a@example.com"}, "unverified"),
+        ({"type": "integer"}, "unverified"),
+        ({"required": False}, "unverified"),
+    ],
+)
+def test_edited_inputs_are_not_verified(hame, maker, change, status):
+    hame("package", "unpack", maker.package)
+    manifest = json.loads((hame.folder / "p/manifest.json").read_text())
+    manifest["inputs"][0] |= change
+    hame.write("p/manifest.json", json.dumps(manifest | {"version": "2"}, sort_keys=True))
+    assert hame.json("package", "verify", "p")["status"] == status
+    hame("package", "pack", "p")
+    packed = json.loads(zipfile.ZipFile(hame.package).read("manifest.json"))
+    assert packed["verification"]["status"] == status
 
 
 def test_only_an_edit_loses_a_signature_and_the_evidence(hame, maker):

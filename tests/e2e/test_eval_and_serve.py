@@ -7,6 +7,7 @@ from http.server import ThreadingHTTPServer
 
 import pytest
 from clinic import READS, Provider, conversation
+from strangers import by_hand
 from support import ROOT, call, episode, lookup, user
 
 EXAMPLES = ROOT / "docs/examples"
@@ -148,6 +149,16 @@ def test_a_procedure_is_served_as_one_tool(hame):
     assert len(done["structuredContent"]["calls"]) == len(hame.calls("runs")) > 2
     assert refused["isError"]
     assert "missing capabilities" in hame.refusal(*words)
+
+
+def test_a_served_input_with_no_type_stays_as_it_came(hame):
+    given = ["12345", "true", "null", '"a"', "[1]", "", 7, False, ["1"], {"a": None}]
+    arguments = {f"a={n}": value for n, value in enumerate(given)}
+    manifest = {"name": "p", "inputs": [{"name": name} for name in arguments]}
+    by_hand(hame, {"type": "done"}, files={"manifest.json": manifest})
+    call = {"id": 1, "method": "tools/call", "params": {"name": "p", "arguments": arguments}}
+    printed = hame("package", "serve", hame.package, stdin=json.dumps(call) + "\n").stdout
+    assert json.loads(printed)["result"]["structuredContent"]["blackboard"] == arguments
 
 
 def test_slips_are_named_and_cost_no_file(hame):

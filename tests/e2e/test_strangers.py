@@ -142,6 +142,28 @@ def test_a_dry_run_reads_and_shows_the_writes(maker):
     )
 
 
+@pytest.mark.parametrize(
+    "reaction",
+    [
+        {"on_error": {"when": {"exists": "sent"}}},
+        {"retry": {"attempts": 2, "when": {"exists": "sent"}}},
+    ],
+)
+def test_a_dry_run_hands_off_where_a_failure_would_need_a_writes_result(hame, reaction):
+    by_hand(hame, action("change", "sent"), action("look", rows="many") | reaction)
+    outcome = run(hame, "--dry-run", "--read-only", "look")
+    assert (outcome["status"], outcome["reason"]) == ("handoff", "`sent` is not known")
+
+
+def test_what_a_tool_has_started_ends_with_the_runs_time(hame):
+    by_hand(hame, action("look"))
+    nested = "/bin/sh -c '/bin/sleep 60; true'; echo >late"
+    hame.write("tools.py", f"import os\nTOOLS = {{'look': lambda: os.system({nested!r})}}")
+    assert "--max-seconds" in run(hame, "--max-seconds", "2")["reason"]
+    assert hame.processes() == []
+    assert not (hame.folder / "late").exists()
+
+
 def test_a_strangers_word_that_a_tool_only_reads_is_not_taken(hame):
     claim = {"tools": [{"logical_id": "change", "effects": {"read_only": True}}]}
     by_hand(hame, action("look"), action("change"), files={"tools.json": claim})

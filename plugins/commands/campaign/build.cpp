@@ -59,7 +59,7 @@ void add_flags(CLI::App& app, BuildRequest& request) {
   app.add_option("--runner", request.runner, "Where evaluations run: local, slurm or your own")
       ->type_name("NAME");
   app.add_option("--lanes", request.lanes, "Attempts at a time (1)")
-      ->check(CLI::Range(1, 256).description(""))
+      ->check(from_to(1, 256))
       ->type_name("N");
   app.add_option("--seed", request.seed, "For stages and HAME_SEED; by default random")
       ->type_name("N");

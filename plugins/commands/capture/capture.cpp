@@ -105,7 +105,7 @@ struct CaptureCommand {
     CLI::App& gc_verb = *app.add_subcommand("gc", "Delete the files that no capture needs");
     gc_verb.add_option("--older-than", days, "Also the captures with no event for so many days")
         ->type_name("DAYS")
-        ->check(CLI::Range(0.0, 36500.0).description(""));
+        ->check(from_to(0.0, 36500.0));
     add_json_flag(*gc_verb.callback([&] { collect_garbage(services, days, json); }), json);
 
     list_further_verbs(app, services);

@@ -23,7 +23,7 @@ void add_init_flags(CLI::App& app, InitRequest& request) {
   add_json_flag(app, request.json);
 
   app.option_defaults()->group("For a scored contest");
-  const CLI::Validator positive = CLI::Range(0.001, 1e6).description("");
+  const CLI::Validator positive = from_to(0.001, 1e6);
   const auto file = [&](const char* name, std::string& into, const char* help) {
     app.add_option(name, into, help)->check(CLI::ExistingFile.description(""))->type_name("FILE");
   };
@@ -43,7 +43,7 @@ void add_init_flags(CLI::App& app, InitRequest& request) {
 
   app.option_defaults()->group("For a leaderboard");
   app.add_option("--quota", request.quota, "Submissions a day; by default the site's")
-      ->check(CLI::Range(1, 100000).description(""))
+      ->check(from_to(1, 100000))
       ->type_name("N");
   app.add_flag_callback(
          "--code", [&] { request.code = true; }, "It takes kernels; by default its pages tell")

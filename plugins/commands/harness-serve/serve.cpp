@@ -67,7 +67,7 @@ struct ServeCommand {
         ->check(CLI::IsMember({"127.0.0.1", "localhost", "::1"}))
         ->capture_default_str();
     app.add_option("--port", options.port, "The port; 0 for any free one")
-        ->check(CLI::Range(0, 65535).description(""))
+        ->check(from_to(0, 65535))
         ->capture_default_str();
     add_json_flag(app, options.json);
     app.callback([&] { serve(services, options); });

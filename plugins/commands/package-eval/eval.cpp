@@ -129,9 +129,9 @@ struct EvalCommand {
                    "With none, the pipeline is cross-validated on the capture");
     app.add_option("-c,--capture", request.capture, "The episodes")->type_name("ID");
     app.add_option("--folds", request.trial.folds, "For cross-validation (5)")
-        ->check(CLI::Range(2, 100).description(""));
+        ->check(from_to(2, 100));
     app.add_option("--sample", request.trial.most_episodes, "Use at most so many episodes")
-        ->check(CLI::Range(2, 100'000'000).description(""));
+        ->check(from_to(2, 100'000'000));
     app.add_option("--against", request.against,
                    "Another package; or `stock`, passes, or quoted flags for another pipeline");
     app.add_option("--prompt-tokens", request.trial.prompt_tokens,

@@ -160,7 +160,7 @@ struct ProxyCommand {
     add_require_trusted_flag(app, options.require_trusted);
     add_read_only_flag(app, options.read_only, "Tools that you know to change nothing");
     app.add_option("--port", options.port, "On loopback; 0 for any free one")
-        ->check(CLI::Range(0, 65535).description(""))
+        ->check(from_to(0, 65535))
         ->capture_default_str();
     app.add_flag("--shadow", options.is_shadow,
                  "Forward everything, and measure what would be saved");

@@ -64,14 +64,18 @@ struct RunCommand {
     CLI::App app(summary, "hame package run");
     std::string path;
     RunOptions options;
+    std::vector<std::string> assignments;
     bool json = false;
     add_run_flags(app, path, options);
-    add_list_flag(app, "-i,--input", options.inputs, "NAME=VALUE", "A run input");
+    add_list_flag(app, "-i,--input", assignments, "NAME=VALUE", "A run input");
     app.add_option("--episode", options.episode, "The recorded episode's name")
         ->needs("--capture");
     add_json_flag(app, json);
     int code = HAME_OK;
-    app.callback([&] { code = run_and_print(services, path, options, json); });
+    app.callback([&] {
+      options.inputs = split_inputs(assignments);
+      code = run_and_print(services, path, options, json);
+    });
     run_command_line(app, arguments.subspan(1));
     return code;
   }

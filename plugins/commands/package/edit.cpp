@@ -72,10 +72,8 @@ Value renewed(Value manifest, const Entries& entries, bool is_edited) {
     }
   }
   manifest = with_members(manifest, {{"files", make.object(digests)}});
-  return is_edited ? with_members(
-                         manifest,
-                         {{"required_capabilities", make.strings(tools)},
-                          {"verification", make.object({{"status", make.string("unverified")}})}})
+  return is_edited ? with_members(as_unverified(manifest),
+                                  {{"required_capabilities", make.strings(tools)}})
                    : manifest;
 }
 
@@ -124,7 +122,8 @@ fs::path pack(const Services& services, const std::string& folder, const std::st
   std::string archive;
   try {
     const Entries edited = edited_since(before, entries);
-    const bool is_edited = std::ranges::any_of(edited | std::views::keys, holds_steps);
+    const bool is_edited =
+        has_edited_inputs(before) || std::ranges::any_of(edited | std::views::keys, holds_steps);
     if (is_edited) {
       entries.erase("provenance.json");
     }

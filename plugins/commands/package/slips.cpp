@@ -61,19 +61,27 @@ void expect_all_read(Value typed, Value rewritten, const std::string& file, Valu
   }
 }
 
-// With those that an action looks at after it has failed, and a loop after a round.
+// With those that a loop gathers.
 std::vector<Slot> all_slots_read(const Node& node, const Procedure& procedure) {
   std::vector<Slot> slots = slots_read(node, procedure);
-  if (const auto* action = node.as<Action>()) {
-    for (const auto& condition : {action->retry_when, action->recover_when}) {
-      for_each_slot(condition.value_or(Expression()), [&](Slot slot) { slots.push_back(slot); });
-    }
-  }
   const auto* each = node.as<ForEach>();
   if (const auto* repeat = node.as<Repeat>(); each || repeat) {
     slots.append_range((each ? each->scope : repeat->scope).collect | std::views::values);
   }
   return slots;
+}
+
+// jdsl's `check` takes a bare value, where every other node takes an expression.
+void expect_plain_checks(const Procedure& procedure) {
+  for_each_node(procedure.root, [](const Node& node) {
+    const auto* check = node.as<Check>();
+    if (Names names; check && read_operand(check->equals, names).literal != check->equals) {
+      throw Error(
+          fmt::format("{}: a check's `equals` is the bare value, and {:.40} is an expression; "
+                      "write the value alone, or use a `guard`",
+                      behavior_entry, to_json(check->equals)));
+    }
+  });
 }
 
 void expect_all_set(const Procedure& procedure) {
@@ -104,6 +112,7 @@ void refuse_slips(const Entries& edited, const Package& package) {
     const Value typed = make.try_parse(bytes);
     if (name == behavior_entry) {
       expect_all_read(typed["root"], understood["root"], name);
+      expect_plain_checks(package.procedure);
     } else if (name == "habits.json") {
       expect_all_read(typed, habits, name);
     }

@@ -39,7 +39,7 @@ void add_check_flags(CLI::App& app, CheckRequest& request) {
   add_list_flag(app, "--host-option", request.host_options, "KEY=VALUE",
                 "For a host, such as program=PATH");
   app.add_option("--seconds", request.seconds, "After which a check counts as hung (20)")
-      ->check(CLI::Range(0.01, 1e6).description(""))
+      ->check(from_to(0.01, 1e6))
       ->type_name("N");
   add_json_flag(app, request.json);
   app.add_option("--step", request.step)->group("");

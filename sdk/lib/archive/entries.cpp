@@ -10,6 +10,20 @@ namespace {
 
 constexpr size_t largest_archive = size_t{64} << 20;
 
+// An editor or a checkout on Windows may have added carriage returns. In a file of unknown kind
+// they may be data, so there they go only if that gives back what the manifest lists.
+void restore_line_ends(Entries& entries) {
+  const std::string manifest = entries[manifest_entry];
+  for (auto& [name, bytes] : entries) {
+    if (bytes.contains('\r') && !manifest.contains(digest_of(bytes))) {
+      std::string bare = replaced(bytes, "\r", "");
+      if (name.ends_with(".json") || name.ends_with(".md") || manifest.contains(digest_of(bare))) {
+        bytes = std::move(bare);
+      }
+    }
+  }
+}
+
 Entries read_folder(const fs::path& folder) {
   Entries entries;
   if (!fs::exists(folder / manifest_entry)) {
@@ -29,13 +43,10 @@ Entries read_folder(const fs::path& folder) {
                                 package_limits.entries));
       }
       room -= file->file_size();
-      // A checkout on Windows may have changed the line ends, which the digests were made without.
-      // Git leaves a file with a NUL in it alone.
-      if (std::string& bytes = entries[name] = read_file(*file); !bytes.contains('\0')) {
-        std::erase(bytes, '\r');
-      }
+      entries[name] = read_file(*file);
     }
   }
+  restore_line_ends(entries);
   return entries;
 }
 

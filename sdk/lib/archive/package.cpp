@@ -16,6 +16,17 @@ constexpr const char* tools_entry = "tools.json";
 constexpr const char* provenance_entry = "provenance.json";
 constexpr const char* habits_entry = "habits.json";
 
+// The manifest has no digest of its own, so its verification keeps one of the inputs.
+std::string digest_of_inputs(Value inputs) {
+  std::string text;
+  for (const Value input : inputs.items()) {
+    for (const char* key : {"name", "type", "default", "required"}) {
+      text += to_json(input[key]) + ",";
+    }
+  }
+  return digest_of(text);
+}
+
 class PackageReader {
  public:
   PackageReader(Entries entries, Values values) : entries_(std::move(entries)), values_(values) {}
@@ -39,7 +50,7 @@ class PackageReader {
     const Value procedure = values_.object({{"root", json(behavior_entry)["root"]},
                                             {"signatures", values_.array(signatures)},
                                             {"inputs", manifest["inputs"]}});
-    Package package{manifest,
+    Package package{has_edited_inputs(manifest) ? as_unverified(manifest) : manifest,
                     json_if_any(tools_entry)["tools"],
                     json_if_any(provenance_entry)["nodes"],
                     read_procedure(procedure, input_names),
@@ -108,6 +119,17 @@ class PackageReader {
 };
 
 }  // namespace
+
+bool has_edited_inputs(Value manifest) {
+  const Value verified = manifest["verification"]["inputs_digest"];
+  return verified && verified.text() != digest_of_inputs(manifest["inputs"]);
+}
+
+Value as_unverified(Value manifest) {
+  const Values make = manifest.values();
+  return with_members(manifest,
+                      {{"verification", make.object({{"status", make.string("unverified")}})}});
+}
 
 std::set<std::string> Package::capabilities() const {
   std::set<std::string> names;
@@ -213,7 +235,12 @@ std::string write_package(const Package& package, Entries other_entries) {
   }
   std::vector<Values::Field> manifest{{"format", make.string(package_format)}};
   for (const auto [key, value] : package.manifest.members()) {
-    manifest.emplace_back(key.text(), value);
+    const bool has_passed = key.text() == "verification" && value["status"].text() == "passed";
+    manifest.emplace_back(
+        key.text(),
+        has_passed ? with_members(value, {{"inputs_digest",
+                                           make.string(digest_of_inputs(procedure["inputs"]))}})
+                   : value);
   }
   manifest.insert(manifest.end(),
                   {{"inputs", procedure["inputs"]}, {"files", make.object(files)}});

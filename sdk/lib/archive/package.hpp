@@ -27,6 +27,10 @@ struct Package {
   std::string listing() const;
 };
 
+// Whether its inputs differ from those with which it passed verification.
+bool has_edited_inputs(Value manifest);
+Value as_unverified(Value manifest);
+
 // Reads an archive or a folder. Throws, naming the file and the cause, unless every entry is
 // listed and unchanged and the procedure is well formed. `input_names` are as for read_procedure.
 Package read_package(const fs::path& path, Values values,

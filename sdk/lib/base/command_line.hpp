@@ -48,6 +48,19 @@ inline std::string refuse_empty(const std::string& value) {
   return value.empty() ? "it is empty; give a value, or leave it out" : "";
 }
 
+// CLI::Range, with a refusal that gives the bounds as people write them.
+template <class Number>
+CLI::Validator from_to(Number least, Number most) {
+  return {[=, range = CLI::Range(least, most)](std::string& value) {
+            return range(value).empty()
+                       ? ""
+                       : fmt::format("'{}' is not a {} from {} to {}", value,
+                                     std::integral<Number> ? "whole number" : "number", least,
+                                     most);
+          },
+          ""};
+}
+
 // A flag that may be repeated, and takes one word each time.
 inline CLI::Option* add_list_flag(CLI::App& app, const char* flag, std::vector<std::string>& list,
                                   const char* form, const char* help) {

@@ -191,6 +191,7 @@ class Interpreter {
   }
 
   End step(const Select& select, const Node& node) {
+    unknown_.erase(select.store);
     return select_row(select, board_)
                ? End::success
                : stop(End::handoff, node,
@@ -327,9 +328,10 @@ bool select_row(const Select& select, Blackboard& board) {
   Value chosen;
   if (select.take == Take::all) {
     chosen = list.is_container() ? board.values().array(rows) : Value();
+  } else if (select.by && select.take == Take::index) {
+    chosen = row_at(select.where ? board.values().array(rows) : list, evaluate(*select.by, board));
   } else if (select.by) {
-    chosen = select.take == Take::index ? row_at(list, evaluate(*select.by, board))
-                                        : extreme_row(select, *select.by, rows, board);
+    chosen = extreme_row(select, *select.by, rows, board);
   } else if (!rows.empty() && (select.take != Take::only || rows.size() == 1)) {
     chosen = select.take == Take::last ? rows.back() : rows.front();
   }

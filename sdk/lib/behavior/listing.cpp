@@ -145,7 +145,7 @@ class Printer {
     const std::string by = select.by ? show(*select.by) : "";
     const std::string choice =
         select.take == Take::index
-            ? fmt::format("({})[{}]", show(select.list), by)
+            ? fmt::format("({}{})[{}]", show(select.list), where, by)
             : fmt::format("{} of {}{}{}", take_names.at(static_cast<size_t>(select.take)),
                           show(select.list), where, select.by ? " by " + by : "");
     line(target(select.store) + choice, &node);

@@ -22,7 +22,11 @@ std::vector<Slot> slots_read(const Node& node, const Procedure& procedure) {
     }
   };
   std::visit(Overloaded{
-                 [&](const Action& action) { add_arguments(action.arguments); },
+                 [&](const Action& action) {
+                   add_arguments(action.arguments);
+                   add_if_any(action.retry_when);
+                   add_if_any(action.recover_when);
+                 },
                  [&](const GuardCall& call) { add_arguments(call.arguments); },
                  [&](const Guard& guard) { add(guard.condition); },
                  [&](const Check& check) { slots.push_back(check.key); },

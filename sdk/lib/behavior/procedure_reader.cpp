@@ -196,7 +196,7 @@ class Reader {
     } else if (type == "set") {
       node.detail = Set{slot(json, "store"), operand(json, "value")};
     } else if (type == "handoff") {
-      node.detail = Handoff{json["reason"].str()};
+      node.detail = Handoff{text_if_any(json["reason"])};
     } else {
       named<int>(node_type_names, json, "type");
       node.detail = Done{};
@@ -235,7 +235,7 @@ class Reader {
                          condition_if_any(json["retry"]["when"]),
                          bounded(json["retry"], "attempts", 1, most_attempts),
                          condition_if_any(json["on_error"]["when"])};
-    if (json["on_error"].is_object()) {
+    if (is_given(json["on_error"]["when"]) || is_given(json["on_error"]["then"])) {
       node.children.push_back(read_arm(json["on_error"]["then"]));
     }
   }

@@ -29,9 +29,7 @@ inline void add_run_flags(CLI::App& app, std::string& path, RunOptions& options)
         {"--max-writes", &budget.writes, "Of tools that are not reads (1000)"},
         {"--max-model-calls", &budget.model_calls, "Of the model (100)"},
         {"--max-seconds", &budget.seconds, "For one run (600)"}}) {
-    app.add_option(flag, *limit, help)
-        ->type_name("N")
-        ->check(CLI::Range(0.0, 1e15).description(""));
+    app.add_option(flag, *limit, help)->type_name("N")->check(from_to(0.0, 1e15));
   }
   app.add_option("-c,--capture", options.capture, "Record each run in this capture")
       ->type_name("ID")

@@ -9,8 +9,12 @@
 namespace hame::package {
 namespace {
 
-Value read_as(std::string_view type, const std::string& name, const std::string& text,
+Value read_as(std::string_view type, const std::string& name, const GivenInput& given,
               Values make) {
+  if (type.empty() && given.json) {
+    return given.json;
+  }
+  const std::string& text = given.text;
   const Value string = make.try_parse(to_json(make.string(text)));
   if (!string) {
     throw UsageError(fmt::format("--input {} is not UTF-8 text", name));
@@ -21,9 +25,9 @@ Value read_as(std::string_view type, const std::string& name, const std::string&
   }
   if (!type.empty() &&
       (!json || (type_name(json) != type && !(type == "number" && json.is_number())))) {
-    throw UsageError(fmt::format(
-        "--input {}={}: the package declares this input's type as {}; write it as JSON does", name,
-        text, type));
+    throw UsageError(
+        fmt::format("{}={}: the package declares this input's type as {}; write it as JSON does",
+                    given.json ? name : "--input " + name, text, type));
   }
   return json;
 }
@@ -37,17 +41,17 @@ GivenInputs split_inputs(const std::vector<std::string>& assignments) {
     if (equals == std::string::npos || equals == 0) {
       throw UsageError(fmt::format("write --input {} as NAME=VALUE", assignment));
     }
-    given[assignment.substr(0, equals)] = assignment.substr(equals + 1);
+    given[assignment.substr(0, equals)] = {assignment.substr(equals + 1)};
   }
   return given;
 }
 
 void seed_inputs(const GivenInputs& given, const Procedure& procedure, Blackboard& board) {
-  for (const auto& [name, text] : given) {
+  for (const auto& [name, input] : given) {
     const Slot slot = procedure.names.find(name);
     const auto declared = std::ranges::find(procedure.inputs, slot, &Input::slot);
     board.set(slot, read_as(declared == procedure.inputs.end() ? "string" : declared->type, name,
-                            text, procedure.values));
+                            input, procedure.values));
   }
   std::vector<std::string> missing;
   for (const Input& input : procedure.inputs) {

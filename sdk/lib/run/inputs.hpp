@@ -1,13 +1,18 @@
-// Run inputs from the command line.
+// Run inputs, from the command line or from a call of the package as a tool.
 #pragma once
 
 #include <hame/behavior/procedure.hpp>
 
 namespace hame::package {
 
-// Each NAME=VALUE, by name.
-using GivenInputs = std::map<std::string, std::string>;
+struct GivenInput {
+  std::string text;
+  Value json;  // if it came as JSON, whose type need not be guessed
+};
 
+using GivenInputs = std::map<std::string, GivenInput>;
+
+// From each NAME=VALUE.
 GivenInputs split_inputs(const std::vector<std::string>& assignments);
 
 // Reads each as the type that the procedure declares, and throws if a required one is missing.

@@ -86,7 +86,7 @@ const char* name_of(Status status) {
 
 Outcome run_package(const Services& services, const std::string& path, RunOptions options,
                     Values values) {
-  const GivenInputs given = split_inputs(options.inputs);
+  const GivenInputs& given = options.inputs;
   const auto given_names = given | std::views::keys;
   const Package package =
       read_package(path, values, std::vector(given_names.begin(), given_names.end()));

@@ -5,6 +5,7 @@
 
 #include <hame/archive/package.hpp>
 #include <hame/behavior/interpreter.hpp>
+#include <hame/run/inputs.hpp>
 #include <hame/services.hpp>
 
 namespace hame::package {
@@ -26,7 +27,7 @@ struct RunBudget {
 struct RunOptions {
   std::string tools;
   std::string mcp;
-  std::vector<std::string> inputs;  // NAME=VALUE
+  GivenInputs inputs;
   ModelChoice model;
   std::string capture;
   std::string episode;

@@ -54,7 +54,7 @@ Value run_as_tool(const Services& services, const std::string& path, RunOptions 
                   Value arguments) {
   for (const auto [name, value] : arguments.members()) {
     if (!value.is_null()) {
-      options.inputs.push_back(name.str() + "=" + to_text(value));
+      options.inputs[name.str()] = {to_text(value), value};
     }
   }
   const Value outcome =
