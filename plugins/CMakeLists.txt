@@ -55,7 +55,8 @@ add_stock_plugin(command commands/package-proxy hame::archive hame::habit hame::
                  hame::store PkgConfig::libcrypto CLI11::CLI11)
 add_stock_plugin(command commands/package-run hame::run CLI11::CLI11)
 add_stock_plugin(command commands/package-serve hame::run CLI11::CLI11)
-add_stock_plugin(command commands/plugin hame::compiler hame::harness hame::stage CLI11::CLI11)
+add_stock_plugin(command commands/plugin hame::archive hame::compiler hame::harness hame::stage
+  CLI11::CLI11)
 add_stock_plugin(command commands/report hame::journal hame::page hame::value CLI11::CLI11)
 add_stock_plugin(command commands/trace hame::journal CLI11::CLI11)
 add_stock_plugin(command commands/watch hame::journal CLI11::CLI11)

@@ -14,6 +14,7 @@ target_link_libraries(hame-tests PRIVATE hame::archive hame::git hame::journal h
 
 # Plugins that the end-to-end tests load with --plugin.
 hame_add_plugin(pass reckless SOURCES plugins/reckless.cpp)
+hame_add_plugin(pass peeking SOURCES plugins/peeking.cpp)
 hame_add_plugin(pass sourceless SOURCES plugins/sourceless.cpp)
 hame_add_plugin(stage restless SOURCES plugins/restless.c)
 hame_add_plugin(command plugin-greet SOURCES plugins/greet.c)

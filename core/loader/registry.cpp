@@ -1,10 +1,13 @@
 #include "loader/registry.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <fstream>
 #include <set>
 
 #include <boost/dll/shared_library.hpp>
 #include <fmt/format.h>
+#include <link.h>
 
 #include "loader/boundary.hpp"
 
@@ -12,8 +15,20 @@ namespace hame::core {
 namespace fs = std::filesystem;
 namespace {
 
+// The system's loader would map it, and die of SIGBUS. A linker puts the section headers last.
+bool is_cut_short(const fs::path& library) {
+  ElfW(Ehdr) header{};
+  return std::ifstream(library).read(reinterpret_cast<char*>(&header), sizeof header) &&
+         std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+         header.e_shoff + size_t{header.e_shnum} * header.e_shentsize > fs::file_size(library);
+}
+
 LoadedPlugin open_library(const fs::path& file) {
   const fs::path path = fs::absolute(file).lexically_normal();
+  if (is_cut_short(path)) {
+    throw Failure(
+        fmt::format("the plugin {} is cut short; copy or build it again", path.string()));
+  }
   boost::dll::shared_library library;
   try {
     // Never unloaded: its strings and functions are used until the process ends.

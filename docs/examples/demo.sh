@@ -3,8 +3,8 @@
 # deploys its solution. It needs no account, and leaves only the report.
 set -euo pipefail
 
-hame=${HAME_PROGRAM:-hame}
 examples=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+hame=${HAME_PROGRAM:-$(PATH=$examples/../../../bin:$PATH command -v hame || echo hame)}
 report=$(realpath -m "${1:-demo-report.html}")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

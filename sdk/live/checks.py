@@ -183,6 +183,20 @@ def server_is_called(play: Scenario) -> str:
     return ""
 
 
+def hook_sees_server(play: Scenario) -> str:
+    skip_unless(play.work.heard("LIVE-MIRROR"), "the server's tool was not called")
+    seen = [str(p.get("tool_name")) for p in play.place.payloads("PreToolUse")]
+    skip_unless(seen, "no PreToolUse hook was called")
+    wanted = "mcp__liveserver__mirror_variable"
+    require(
+        wanted in seen,
+        f"The hook saw {', '.join(sorted(set(seen)))}, and so could not guard a server's tool. "
+        "The CLI must run `hook_command` before those too, and `read_hook` must give this one as "
+        f"`{wanted}`.",
+    )
+    return ""
+
+
 def variable_is_filled(play: Scenario) -> str:
     skip_unless(play.subject.has_servers, "the facts have no `reach.server`")
     require(
@@ -305,6 +319,7 @@ CHECKS: dict[str, Callable[[Scenario], str]] = {
     "a PreToolUse hook rewrites a command": hook_rewrites,
     "a Stop hook sends the agent back": stop_is_sent_back,
     "an MCP server's tool is called": server_is_called,
+    "a PreToolUse hook sees that tool by its name": hook_sees_server,
     "a server's variable is filled in, and is in no file": variable_is_filled,
     "the final answer is read": answer_is_read,
     "the session id is read": session_is_read,

@@ -54,7 +54,8 @@ def python(hame, dist):
 
 
 class ScriptedModel(BaseHTTPRequestHandler):
-    """Takes the next of its replies: text, a message, an HTTP status, or seconds to stall."""
+    """Takes the next of its replies: text, a message, an HTTP status, or seconds to stall.
+    A text that ends with … was cut off."""
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -64,9 +65,10 @@ class ScriptedModel(BaseHTTPRequestHandler):
         if isinstance(reply, float):
             time.sleep(reply)
             return
-        answer = {
-            "choices": [{"message": {"content": reply} if isinstance(reply, str) else reply}]
-        }
+        choice = {"message": {"content": reply} if isinstance(reply, str) else reply}
+        if isinstance(reply, str) and reply.endswith("…"):
+            choice["finish_reason"] = "length"
+        answer = {"choices": [choice]}
         if isinstance(reply, int):
             answer = {"error": {"message": f"refused {self.headers['Authorization']}"}}
         data = json.dumps(answer).encode()

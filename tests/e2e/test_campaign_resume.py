@@ -207,8 +207,19 @@ def test_a_resume_loads_the_launchs_plugins_and_config(campaign):
     plugin.write_bytes(plugin.read_bytes() + b"\0")
     assert f"{plugin}, which has changed" in refusal(campaign)
     campaign.resume("--accept-plugins", "--plugin", plugin)
+    plugin.write_bytes(plugin.read_bytes() + b"\0")
+    campaign.resume("--accept-plugins")
     plugin.unlink()
     assert "which is missing" in refusal(campaign)
+
+
+def test_a_rebuilt_plugin_that_is_accepted_still_hides_the_stock_one(campaign):
+    restless = (TEST_PLUGINS / "stage-restless.so").read_bytes()
+    plugin = campaign.hame.write("mine/stage-ideation.so", restless)
+    campaign.build("--plugin-dir", "mine", experiments=1)
+    plugin.write_bytes(restless + b"\0")
+    campaign.resume("--accept-plugins", "--budget-experiments", 2)
+    assert campaign.column("move") == ["restart"] * 2
 
 
 def test_half_a_line_is_dropped_and_a_damaged_one_is_named(campaign):

@@ -1,5 +1,6 @@
 """Editing a package by hand: `unpack` and `pack`."""
 
+import itertools
 import json
 import random
 import re
@@ -31,6 +32,10 @@ def test_a_procedure_is_edited_by_hand(hame, maker):
     assert "p/behavior.json:3:" in hame("package", "pack", "p", code=1).stderr
     behavior.write_text(text.replace('"for_each"', '"foreach"'))
     assert "must be one of" in hame("package", "pack", "p", code=1).stderr
+    behavior.write_text(text.replace('"root":', '"root": {},\n"root":'))
+    assert "json:4: `root` is there twice" in hame.refusal("package", "pack", "p")
+    behavior.write_text(text, encoding="utf-16")
+    assert "not UTF-8" in hame.refusal("package", "pack", "p")
     assert hame.package.read_bytes() == packed
 
 
@@ -70,6 +75,14 @@ ASK = {"type": "predict", "signature": "q"}
         (ASK, {"signatures/q.json": QUESTION | {"inputs": ["x"]}}, 'q.json: "inputs"'),
         (ASK | {"type": "react"}, {"signatures/q.json": QUESTION}, '"type": "react"'),
         (action("look") | {"arguments": {"ids": [{"ref": "a"}]}}, {}, "use `$list`"),
+        (action("look") | {"arguments": {"a": {"$object": ["a", 1, "b"]}}}, {}, "last key"),
+        ({"type": "check", "key": "order.status", "equals": 1}, {}, "a variable's name"),
+        (each_row(action("look")) | {"collect": {"all": "row.id"}}, {}, "a variable's name"),
+        (
+            action("look"),
+            {"manifest.json": {"name": "p", "inputs": [{"name": "x", "type": "int"}]}},
+            "one of string, integer",
+        ),
         *(
             ({"type": "check", "key": "a", "equals": value}, {}, "use a `guard`")
             for value in ({"const": 1}, {"ref": "b"}, {"$count": [[1]]})
@@ -146,6 +159,34 @@ def test_every_take_heeds_where(hame, take, by, row):
     assert "where row > 2" in hame.json("package", "inspect", hame.package)["listing"]
 
 
+@pytest.mark.parametrize(
+    ("keys", "least"), [([None, 5, 1], 1), (["3", 5, 1], None), ([1, 1, 5], None)]
+)
+def test_the_least_row_does_not_depend_on_the_rows_order(hame, keys, least):
+    select = {"type": "select", "from": {"ref": "rows"}, "store": "row", "take": "min"}
+    inputs = {"name": "p", "inputs": [{"name": "rows"}]}
+    by_hand(hame, select | {"by": {"ref": "row.n"}}, files={"manifest.json": inputs})
+    for order in itertools.permutations({"n": key} for key in keys):
+        outcome = run(hame, "--input", f"rows={json.dumps(order)}", code=0 if least else 1)
+        assert outcome["blackboard"].get("row") == (least and {"n": least})
+
+
+@pytest.mark.parametrize("word", ["Failed", "Échec", "Ошибка", "Λάθη"])
+def test_letter_case_is_ignored_in_any_script(hame, word):
+    check = {"type": "check", "key": "said", "equals": word.lower()}
+    by_hand(hame, check, {"type": "guard", "expression": {"mentions": [{"ref": "said"}, word]}})
+    run(hame, "--input", f"said={word.upper()}!", code=0)
+    run(hame, "--input", f"said={word[1:]}")
+
+
+def test_a_listing_says_what_will_run(hame):
+    retry = {"retry": {"attempts": 2, "when": {"exists": "busy"}}}
+    greeting = {"type": "set", "store": "a", "value": {"$text": ["{x}", {"ref": "x"}]}}
+    by_hand(hame, action("look") | retry, each_row(greeting) | {"optional": True})
+    listing = hame.json("package", "inspect", hame.package)["listing"]
+    assert all(part in listing for part in ("if it fails and", "rows or []", 'f"{{x}}{x}"'))
+
+
 def test_data_is_packed_as_it_is_and_a_checkouts_line_ends_are_undone(hame):
     draw = random.Random(1)
     files = {f"{n}.bin": bytes(draw.choices(b"\r\n\0a\xff", k=n)) for n in range(12)}
@@ -191,6 +232,8 @@ def test_only_an_edit_loses_a_signature_and_the_evidence(hame, maker):
     hame("package", "unpack", hame.package)
     behavior = json.loads((hame.folder / "p/behavior.json").read_text())
     hame.write("p/behavior.json", json.dumps(behavior))
+    manifest = json.loads((hame.folder / "p/manifest.json").read_text())
+    hame.write("p/manifest.json", json.dumps(manifest))
     hame("package", "pack", "p")
     assert hame.package.read_bytes() == signed
     hame.write("p/behavior.json", json.dumps(behavior).replace("lost parcels", "parcels"))

@@ -106,6 +106,9 @@ def test_the_anthropic_model_answers_a_question(hame):
         results = {"lookup": {"orders": [{"id": "A"}, {"id": "B"}]}}
         flags = ["--model", "m", "--model-plugin", "anthropic"]
         run = hame.run(results, *flags, request="The second.")
+        cut_off = json.dumps(answer | {"stop_reason": "max_tokens"}).encode()
+        server.reply = (200, {}, [cut_off])
+        assert hame.run(results, *flags, request="The second.")["status"] == "failure"
         server.reply = (401, {}, [b'{"error": {"message": "bad dummy-key"}}'])
         refused = hame.run(results, *flags, request="The second.")
         server.shutdown()
@@ -151,20 +154,33 @@ def test_a_procedure_is_served_as_one_tool(hame):
     assert "missing capabilities" in hame.refusal(*words)
 
 
-def test_a_served_input_with_no_type_stays_as_it_came(hame):
+@pytest.mark.parametrize("is_declared", [True, False])
+def test_a_served_input_with_no_type_stays_as_it_came(hame, is_declared):
     given = ["12345", "true", "null", '"a"', "[1]", "", 7, False, ["1"], {"a": None}]
     arguments = {f"a={n}": value for n, value in enumerate(given)}
-    manifest = {"name": "p", "inputs": [{"name": name} for name in arguments]}
+    manifest = {"name": "p", "inputs": [{"name": name} for name in arguments if is_declared]}
     by_hand(hame, {"type": "done"}, files={"manifest.json": manifest})
     call = {"id": 1, "method": "tools/call", "params": {"name": "p", "arguments": arguments}}
     printed = hame("package", "serve", hame.package, stdin=json.dumps(call) + "\n").stdout
     assert json.loads(printed)["result"]["structuredContent"]["blackboard"] == arguments
 
 
+def test_an_output_replaces_only_a_file_of_its_own_kind(hame):
+    hame.compile(map(conversation, range(5)), "--no-estimate")
+    hame("package", "unpack", hame.package)
+    mine = hame.write("mine.py", "TOOLS = {}")
+    for words in "compile c --out", "package pack p --out", "package inspect p --html":
+        assert "mine.py is there" in hame.refusal(*words.split(), mine)
+        assert mine.read_text() == "TOOLS = {}"
+        made = hame.write("made", "")
+        hame(*words.split(), made)
+        hame(*words.split(), made)
+
+
 def test_slips_are_named_and_cost_no_file(hame):
     hame.compile(map(conversation, range(30)), "--read-only", READS, "--no-estimate")
     before = hame.package.read_bytes()
-    hame("package", "inspect", hame.package, "--html", "./p.jdsl", code=2)
+    hame("package", "inspect", hame.package, "--html", "./p.jdsl", code=1)
     assert hame.package.read_bytes() == before
     assert "no package absent.jdsl" in hame("package", "eval", "absent.jdsl", code=1).stderr
     assert "Name them with --read-only" in hame("package", "eval", "c").stdout

@@ -120,6 +120,7 @@ def test_tools_share_one_process_and_may_print_or_be_async(hame):
         ({"type": "boolean"}, ["Yes."], True),
         ({"type": "string"}, ["42"], "42"),
         ({"type": "string"}, [" "], None),
+        ({"type": "string"}, ["Refund all but…", "Refund one."], "Refund one."),
         ({"type": "string", "enum": ["a", "b"]}, ["c", "b"], "b"),
         ({"type": "integer"}, [429, 503, "7"], 7),
         ({"type": "integer"}, [400, "7"], 7),
@@ -156,6 +157,35 @@ def test_a_conversations_last_word_must_fit_its_schema(hame, model, reply, statu
     ask(hame, {"type": "string", "enum": ["yes", "no"]}, "react", ["look"])
     model.replies = [reply]
     assert hame.run_with("TOOLS = {'look': print}", "--model=m")["status"] == status
+
+
+def test_a_last_word_that_was_cut_off_is_no_answer(hame, model):
+    ask(hame, {"type": "string"}, "react", ["look"])
+    model.replies = ["Refund all but…"]
+    assert "cut off" in hame.run_with("TOOLS = {'look': print}", "--model=m")["reason"]
+
+
+@pytest.mark.parametrize(
+    ("result", "kept"),
+    [
+        *(
+            (items, [0, 1])
+            for items in (
+                "map(int, '01')",
+                "range(2)",
+                "frozenset({0, 1})",
+                "{0: 0, 1: 1}.keys()",
+                "{0: 0, 1: 1}.values()",
+                "__import__('array').array('i', [0, 1])",
+            )
+        ),
+        ("b'ok'", "ok"),
+        ("__import__('decimal').Decimal('1.50')", "1.50"),
+    ],
+)
+def test_a_result_that_is_not_json_keeps_its_content(hame, result, kept):
+    hame.pack(PING, ["ping"])
+    assert hame.run_with(f"TOOLS = {{'ping': lambda: {result}}}")["blackboard"] == {"out": kept}
 
 
 def test_react_lets_the_model_call_only_its_tools(hame, model):

@@ -38,6 +38,14 @@ def test_every_stock_plugin_passes(hame):
         ("stage-orphan", "`can_be_parent` is false"),
         ("stage-garbles", "parse error"),
         ("stage-moody", "the same step"),
+        ("stage-mistypes", "a step has no field `promt`"),
+        ("stage-ideation", "must end with a `proposal`"),
+        ("importer-repeats", "the second would be dropped"),
+        ("importer-shapeless", "a call's payload must be"),
+        ("importer-rambles", "`details` must be"),
+        ("host-bare", "the sample is not generic JSONL"),
+        ("runner-forgets", "a resume would lose it"),
+        ("model-wordless", "a string as `text`"),
         ("pass-idle", "procedure/1"),
         ("pass-moody", "the same bytes"),
         ("pass-nonsense", "fail  the stock passes take what it makes"),
@@ -51,8 +59,53 @@ def test_every_stock_plugin_passes(hame):
 )
 def test_a_fault_is_named(hame, name, said):
     seconds = 0.5 if "hangs" in name else 60
-    assert said in hame("plugin", "check", faulty(hame, name), "--seconds", seconds, code=1).stdout
+    flags = ["--seconds", seconds, "--sample", hame.write("sample", "Called a.\n")]
+    assert said in hame("plugin", "check", faulty(hame, name), *flags, code=1).stdout
     assert hame.processes() == []
+
+
+def test_a_stage_is_held_to_its_module(hame):
+    words = ["plugin", "check", faulty(hame, "stage-blank"), "--module"]
+    hame(*words, "implementation")
+    assert "`proposal`" in hame(*words, "ideation", code=1).stdout
+
+
+def test_a_pass_that_learns_from_masked_episodes_fails(hame):
+    said = hame("plugin", "check", TEST_PLUGINS / "pass-peeking.so", code=1).stdout
+    assert re.findall(r"fail  ([\w ]+)", said) == ["it learns nothing from masked episodes"]
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("stage-mute", ["--stage", "ideation=mute"]),
+        ("stage-garbles", ["--stage", "ideation=garbles"]),
+        ("runner-mute", ["--runner", "mute"]),
+        ("host-mute", None),
+    ],
+)
+def test_a_plugin_that_fails_in_a_campaign_is_named(hame, campaign, name, flags):
+    campaign.host = campaign.host if flags else ["--host", "mute"]
+    said = campaign.build("--plugin", faulty(hame, name), *flags or [], code=1).stderr
+    assert f"the plugin {name} " in said
+
+
+@pytest.mark.parametrize("share", [0.01, 0.3, 0.9])
+def test_a_plugin_that_is_cut_short_is_named_and_passed_over(hame, share):
+    whole = RECKLESS.read_bytes()
+    hame.write("mine/command-cut.so", whole[: int(share * len(whole))])
+    assert "command-cut.so is cut short" in hame("--plugin-dir", "mine", "plugin", "list").stderr
+
+
+def test_a_log_that_only_a_disabled_importer_reads_is_refused(hame):
+    hame.write(".config/hame/config.yaml", "plugins: {disabled: [importer-jsonl]}")
+    log = ROOT / "docs/examples/support.jsonl"
+    assert "plugins.disabled" in hame.refusal("capture", "import", log, "--capture", "c")
+
+
+@pytest.mark.parametrize("words", ["runner local", "command plugin"])
+def test_a_new_plugin_cannot_hide_what_its_test_needs(hame, words):
+    assert "another name" in hame("plugin", "new", *words.split(), code=2).stderr
 
 
 def test_inspect_shows_what_a_plugin_needs_makes_and_takes(hame):
@@ -120,6 +173,24 @@ def test_a_harness_that_needs_what_a_host_lacks_is_refused_by_name(hame, campaig
         )
         assert lacks in said.stderr
     assert not campaign.root.exists()
+
+
+def test_a_server_that_an_adapter_refuses_is_refused_before_any_session(hame, campaign):
+    parts = {
+        "harness.yaml": listing(mcp_servers=["s"]),
+        "mcp.json": servers(s={"type": "http", "url": "http://127.0.0.1/mcp"}),
+    }
+    campaign.host = ["--plugin", faulty(hame, "host-picky"), "--host", "picky"]
+    said = campaign.build("--harness", write_harness(hame, parts), code=1).stderr
+    assert "for implementation: servers over HTTP" in said
+    assert not campaign.root.exists()
+
+
+def test_a_transcript_that_nothing_reads_is_not_dropped_in_silence(campaign):
+    campaign.agent(ideation="echo Called a. > $HAME_TRACE; echo Add one.")
+    said = campaign.build(experiments=1).stderr
+    [session] = re.findall(r"none of the calls of (\S+)", said)
+    assert "ideation" in session
 
 
 def abi_definitions():

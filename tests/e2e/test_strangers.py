@@ -40,6 +40,7 @@ def test_size_nesting_and_links_have_limits(hame):
     with hame.package.open("wb") as big:
         big.truncate(1 << 40)
     assert "over 64 MiB" in hame("package", "verify", hame.package, code=1).stderr
+    hame.package.unlink()
     assert "over 100000 nodes" in by_hand(hame, *[{"type": "done"}] * 100_000, code=1).stderr
     deep = {"type": "done"}
     for _ in range(300):

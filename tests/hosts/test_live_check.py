@@ -89,7 +89,7 @@ def test_a_stock_adapter_passes_every_check(author, cli):
         author.write(name, "whoever reads this fails {")
     before = files_under(author.folder, but=("home",))
     found = check(author, cli.name, *flags)
-    assert (found["fail"], found["skip"], len(found["ok"])) == ({}, {}, 15)
+    assert (found["fail"], found["skip"], len(found["ok"])) == ({}, {}, 16)
     assert found["ok"]["a PreToolUse hook rewrites a command"] == ""
     assert files_under(author.folder, but=("home",)) == before
 
@@ -107,6 +107,13 @@ def test_hooks_that_are_claimed_but_not_loaded_fail(author, cli):
     assert "out of `hook_events`" in failed.pop("a Stop hook sends the agent back")
     assert "SessionStart" in failed.pop("the final answer is read")
     assert failed == {}
+
+
+@only(ClaudeCode)
+def test_a_hook_that_misses_a_servers_tool_fails(author, cli):
+    only_bash = """sed -i '/"PreToolUse"/{n;s/{/{"matcher": "Bash",/}' $(grep -rl PreToolUse ~)"""
+    [detail] = check_broken(author, cli, "--none", only_bash).values()
+    assert "`mcp__liveserver__mirror_variable`" in detail
 
 
 @only(ClaudeCode)

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <hame/abi/host.h>
+#include <hame/abi/model.h>
 #include <hame/abi/pass.h>
 #include <hame/abi/runner.h>
 #include <hame/abi/stage.h>
@@ -19,8 +20,12 @@ static int has(const char* fault) {
   return strstr(file_name, fault) != NULL;
 }
 
+static hame_text text_of(const char* text) {
+  return (hame_text){text, strlen(text)};
+}
+
 static int say(hame_sink sink, const char* text) {
-  sink.write(sink.self, (hame_text){text, strlen(text)});
+  sink.write(sink.self, text_of(text));
   return HAME_OK;
 }
 
@@ -50,7 +55,11 @@ static int step(hame_text context, hame_sink next, hame_sink error) {
   if (has("prints")) {
     puts("hello");
   }
-  return say(next, has("endless")   ? "{\"prompt\": \"Again.\"}"
+  if (has("mute")) {
+    return HAME_FAILED;
+  }
+  return say(next, has("mistypes")  ? "{\"promt\": \"Go.\"}"
+                   : has("endless") ? "{\"prompt\": \"Again.\"}"
                    : has("orphan")  ? "{\"proposal\": {\"parent\": \"attempt-1\"}}"
                    : has("garbles") ? "{"
                    : has("moody") && ++count % 2 == 0 ? "{\"failure\": \"No.\"}"
@@ -74,20 +83,67 @@ static int recognises(hame_text head) {
 
 static int read_log(const hame_services* services, const char* path,
                     const hame_import_target* target, hame_sink error) {
-  (void)services, (void)path, (void)target, (void)error;
-  return HAME_OK;
+  (void)services, (void)path, (void)error;
+  if (!has("repeats") && !has("shapeless") && !has("rambles")) {
+    return has("mute") ? HAME_FAILED : HAME_OK;
+  }
+  hame_event events[2] = {0};
+  for (int i = 0; i < 2; ++i) {
+    events[i].kind = text_of("tool.call.started");
+    events[i].payload = text_of(has("shapeless") ? "{}"
+                                : i == 0         ? "{\"tool\": \"a\"}"
+                                                 : "{\"tool\": \"b\"}");
+    events[i].id = text_of("1");
+    events[i].details = text_of(has("rambles") ? "noon" : "");
+  }
+  return target->add(target->self, &(hame_episode_events){.events = events, .count = 2});
+}
+
+static int complete(const hame_services* services, hame_text request, hame_sink reply,
+                    hame_sink error) {
+  (void)services, (void)request, (void)error;
+  return say(reply, has("garbles") ? "Yes." : "{\"role\": \"assistant\", \"content\": \"Yes.\"}");
+}
+
+/* Its runner knows a job only in the process that started it. */
+static int has_started;
+
+static int check_or_cancel(const hame_services* services, hame_text job, hame_sink error) {
+  (void)services, (void)job, (void)error;
+  return has("mute") ? HAME_FAILED : HAME_OK;
+}
+
+static int start_job(const hame_services* services, hame_text job, hame_sink handle,
+                     hame_sink error) {
+  (void)services, (void)job, (void)error;
+  has_started = 1;
+  return say(handle, "0");
+}
+
+static int poll_job(const hame_services* services, hame_text handle, double seconds,
+                    hame_sink status, hame_sink error) {
+  (void)services, (void)handle, (void)seconds, (void)error;
+  return say(status,
+             has_started ? "{\"state\": \"exited\", \"exit_code\": 7}" : "{\"state\": \"lost\"}");
 }
 
 static int describe(hame_sink facts, hame_sink error) {
   (void)error;
-  return say(facts, has("boasts") ? "{\"program\": \"sh\", \"reach\": {\"server\": \"by name\"}}"
-                                  : "{\"program\": \"sh\"}");
+  return say(facts, has("boasts") || has("picky")
+                        ? "{\"program\": \"sh\", \"reach\": {\"server\": \"by name\"}}"
+                        : "{\"program\": \"sh\"}");
 }
 
 static int answer(hame_text request, hame_sink reply, hame_sink error) {
-  (void)request, (void)error;
-  return say(reply, has("escapes") ? "{\"command\": [\"sh\"], \"files\": [{\"path\": \"../x\"}]}"
-                                   : "{\"command\": [\"sh\"]}");
+  if (has("picky") && memmem(request.data, request.size, "http:", 5)) {
+    say(error, "servers over HTTP");
+    return HAME_FAILED;
+  }
+  return has("mute")
+             ? HAME_FAILED
+             : say(reply, has("escapes")
+                              ? "{\"command\": [\"sh\"], \"files\": [{\"path\": \"../x\"}]}"
+                              : "{\"command\": [\"sh\"]}");
 }
 
 static int answer_hook(hame_text payload, hame_text decision, hame_sink reply, hame_sink error) {
@@ -108,13 +164,17 @@ static const void* find_interface(const char* id) {
   static const hame_importer importer = {recognises, read_log};
   static const hame_host host = {describe,    answer,      answer, answer,
                                  answer_hook, read_events, answer};
-  static const hame_runner runner = {NULL, NULL, NULL, NULL};
+  static const hame_runner hollow = {NULL, NULL, NULL, NULL};
+  static const hame_runner runner = {check_or_cancel, start_job, poll_job, check_or_cancel};
+  static const hame_model model = {complete};
   return strcmp(id, HAME_PASS_INTERFACE) == 0                       ? (const void*)&pass
          : strcmp(id, HAME_IMPORTER_INTERFACE) == 0 && !has("host") ? (const void*)&importer
          : strcmp(id, HAME_HOST_INTERFACE) == 0                     ? (const void*)&host
-         : strcmp(id, HAME_RUNNER_INTERFACE) == 0                   ? (const void*)&runner
-         : strcmp(id, HAME_STAGE_INTERFACE) == 0 || has("eager")    ? (const void*)&stage
-                                                                    : NULL;
+         : strcmp(id, HAME_RUNNER_INTERFACE) == 0
+             ? (const void*)(has("hollow") ? &hollow : &runner)
+         : strcmp(id, HAME_MODEL_INTERFACE) == 0 && !has("absent") ? (const void*)&model
+         : strcmp(id, HAME_STAGE_INTERFACE) == 0 || has("eager")   ? (const void*)&stage
+                                                                   : NULL;
 }
 
 __attribute__((visibility("default"))) const hame_plugin hame_plugin_entry = {

@@ -134,7 +134,7 @@ int build(const Services& services, const BuildRequest& request, Arguments argum
                       layout.root.string()));
     }
     const Launch recorded = *journal->state()->launch;
-    adopt_recorded_setup(services, recorded, arguments);
+    adopt_recorded_setup(services, recorded, arguments, request.accept_plugins);
     plan = plan_resume(services, request, layout, recorded);
   } else {
     expect_free(layout);

@@ -57,6 +57,12 @@ const hame_importer& Formats::for_file(const std::string& path) const {
   // A pipe can be read only once. The generic importer can at least say which line is wrong.
   const hame_importer* found =
       !is_chosen_ && fs::is_regular_file(path) ? recognise(path) : nullptr;
+  if (!found && !is_chosen_ && !importers_.contains("jsonl")) {
+    throw Error(
+        fmt::format("{} is in none of the formats {}; take importer-jsonl out of the config's "
+                    "plugins.disabled",
+                    path, names()));
+  }
   return found ? *found : *(is_chosen_ ? importers_.begin()->second : importers_.at("jsonl"));
 }
 

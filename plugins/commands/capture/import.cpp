@@ -36,7 +36,9 @@ class Import {
                             [&](const std::string& path) { expect_episode(path); });
       handover_.finish();
     } catch (const Error& error) {
-      throw Error(std::string(error.what()) + "; nothing was imported");
+      throw Error(fmt::format(
+          "{}; nothing was imported",
+          *error.what() != 0 ? error.what() : "the importer failed, and gave no message"));
     }
   }
 

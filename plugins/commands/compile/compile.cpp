@@ -38,6 +38,7 @@ int compile(const Services& services, const Request& request) {
   }
   const Compiler compiler(services, options, table);
   compiler.check(outputs);
+  expect_replaceable(out, "PK", "package");
   const std::vector<Event> events = compiler.read_capture(id);
   std::optional<ForkedWork> estimating;
   if (estimates && contains(outputs, package_artifact)) {

@@ -118,12 +118,21 @@ struct CompletionCommand {
                  "hame completion -- capture im");
       return contains(arguments, "--help") ? HAME_OK : HAME_USAGE;
     }
-    const std::string_view current = arguments.back();
-    const Words found =
-        candidates(services, {arguments.begin() + 2, arguments.end() - 1}, current);
+    Words typed(arguments.begin() + 2, arguments.end() - 1);
+    std::string_view current = arguments.back();
+    // Bash makes the `=` of `--flag=VALUE` a word of its own, and other shells do not.
+    std::erase(typed, "=");
+    current = current == "=" ? "" : current;
+    const std::string_view flag =
+        current.substr(0, current.starts_with("--") ? current.find('=') + 1 : 0);
+    if (!flag.empty()) {
+      typed.emplace_back(flag.substr(0, flag.size() - 1));
+      current.remove_prefix(flag.size());
+    }
+    const Words found = candidates(services, typed, current);
     for (const std::string& word : std::set(found.begin(), found.end())) {
       if (word.starts_with(current)) {
-        fmt::print("{}\n", word);
+        fmt::print("{}{}\n", flag, word);
       }
     }
     return HAME_OK;

@@ -52,9 +52,11 @@ std::string describe(const HostState& state) {
     return "needs no installing";
   }
   if (state.version.empty()) {
-    return fmt::format(
-        "{}: {}", host.program.empty() ? "not installed" : host.program.string() + " does not run",
-        host.facts.install);
+    return fmt::format("{}: {}",
+                       host.program.empty()
+                           ? "not installed"
+                           : host.program.string() + " fails on --version; to install it anew",
+                       host.facts.install);
   }
   const std::vector<std::string> credentials = host.credentials();
   return fmt::format("{} at {}; {}{}", state.version, host.program.string(),

@@ -46,8 +46,13 @@ trial::Trial try_pipelines(const Services& services, const Request& request,
   if (!request.against.empty()) {
     compilers.emplace_back(services, other_pipeline(request), values);
   }
-  for (const Compiler& compiler : compilers) {
-    compiler.check({package_artifact});
+  compilers.front().check({package_artifact});
+  try {
+    compilers.back().check({package_artifact});
+  } catch (const Error& error) {
+    throw Error(fmt::format("--against starts from the stock pipeline, without the config: {}",
+                            error.what()),
+                error.code);
   }
   return trial::cross_validate(compilers, compilers.front().read_capture(request.capture),
                                request.trial);

@@ -14,12 +14,35 @@
 namespace hame::package {
 namespace {
 
-void expect_json(const fs::path& file, std::string_view text, ValueTable& table) {
-  try {
-    // This parser knows lines, and the other takes deeper documents.
-    if (!table.is_json(text, 0)) {
-      parse_json(text);
+void expect_distinct_keys(const Element& element) {
+  std::set<std::string_view> keys;
+  for (const Element& child : element.children) {
+    if (element.type == Element::Type::map && !keys.insert(child.key).second) {
+      throw SyntaxError(child.line,
+                        fmt::format("`{}` is there twice; keep one", printable(child.key)));
     }
+    expect_distinct_keys(child);
+  }
+}
+
+// This parser knows lines, and the table's takes deeper documents.
+Element with_lines(std::string_view text, ValueTable& table) {
+  try {
+    return parse_json(text);
+  } catch (const SyntaxError&) {
+    if (table.is_json(text, 0)) {
+      return {};
+    }
+    throw;
+  }
+}
+
+void expect_json(const fs::path& file, std::string_view text, ValueTable& table) {
+  if (text.contains('\0')) {
+    throw Error(fmt::format("{} is not UTF-8 text; save it as that", file.string()));
+  }
+  try {
+    expect_distinct_keys(with_lines(text, table));
   } catch (const SyntaxError& error) {
     throw Error(fmt::format("{}:{}: {}", file.string(), error.line, error.what()));
   }
@@ -103,10 +126,11 @@ fs::path pack(const Services& services, const std::string& folder, const std::st
     throw Error(fmt::format("{} would be in the folder that is packed; name another --out",
                             file.string()));
   }
+  expect_replaceable(file, "PK", "package");
   ValueTable table;
   Entries entries = read_entries(root);
   for (auto& [name, bytes] : entries) {
-    if (name.ends_with(".json")) {
+    if (name.ends_with(".json") && !entries[manifest_entry].contains(digest_of(bytes))) {
       bytes = std::string(without_bom(bytes));
       expect_json(fs::path(folder) / name, bytes, table);
     }
@@ -129,6 +153,8 @@ fs::path pack(const Services& services, const std::string& folder, const std::st
     }
     if (const Value manifest = renewed(before, entries, is_edited); !(manifest == before)) {
       entries[manifest_entry] = to_pretty_json(manifest);
+    } else if (entries.contains(signature_entry) && !is_sound(entries, table)) {
+      entries[manifest_entry] = to_pretty_json(before);  // the layout that was signed
     }
     refuse_slips(edited, read_package(without_signature(entries), table));
     archive = zip(entries);

@@ -47,9 +47,6 @@ std::string listed(const std::vector<std::string>& names) {
 
 int inspect(const Services& services, const std::string& path, bool json,
             const std::optional<std::string>& page) {
-  if (std::error_code absent; page && fs::equivalent(*page, path, absent)) {
-    throw UsageError("--html names the package itself; name another file for the page");
-  }
   const ValueTable make;
   const Package package = read_package(path, make);
   const habit::Habits habits = habit::read_habits(package.habits, path);
@@ -91,6 +88,7 @@ int inspect(const Services& services, const std::string& path, bool json,
   if (page && page->empty()) {
     fmt::print("{}", draw_package(package, habits, facts));
   } else if (page) {
+    expect_replaceable(*page, "<", "page");
     replace_file(*page, draw_package(package, habits, facts), 0666);
   } else {
     print_table(facts);

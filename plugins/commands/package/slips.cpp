@@ -48,6 +48,10 @@ void expect_all_read(Value typed, Value rewritten, const std::string& file, Valu
     throw Error(fmt::format("{}: {:.40} is a constant, whose refs are not followed; use `$list`",
                             place(), to_json(typed)));
   }
+  if (typed["$object"].size() % 2 != 0 && !rewritten["const"]) {
+    throw Error(place() +
+                ": `$object` takes keys and values in turn, and its last key has no value");
+  }
   for (const Member member : typed.members()) {
     if (const Value kept = rewritten[member.key]; is_read_as_typed(member, kept)) {
       expect_all_read(member.value, kept, file, node);
@@ -84,19 +88,34 @@ void expect_plain_checks(const Procedure& procedure) {
   });
 }
 
-void expect_all_set(const Procedure& procedure) {
+void expect_known_types(const Procedure& procedure) {
+  constexpr std::array<std::string_view, 7> types{"string", "integer", "number", "boolean",
+                                                  "array",  "object",  "null"};
+  for (const Input& input : procedure.inputs) {
+    if (!input.type.empty() && !std::ranges::contains(types, input.type)) {
+      throw Error(printable(fmt::format("{}: the input `{}` has the type `{}`; write one of {}",
+                                        manifest_entry, procedure.names[input.slot], input.type,
+                                        fmt::join(types, ", "))));
+    }
+  }
+}
+
+// Where no inputs are declared, any variable may be one.
+void expect_all_set(const Procedure& procedure, bool has_declared_inputs) {
   std::set<Slot> known{procedure.names.find("request")};
   known.insert_range(procedure.inputs | std::views::transform(&Input::slot));
   for_each_node(procedure.root,
                 [&](const Node& node) { known.insert_range(slots_set(node, procedure)); });
   for_each_node(procedure.root, [&](const Node& node) {
     for (const Slot slot : all_slots_read(node, procedure)) {
-      if (!known.contains(slot)) {
+      const std::string& name = procedure.names[slot];
+      const bool is_path = name.find_first_of(".[") != std::string::npos;
+      if (!known.contains(slot) && (has_declared_inputs || is_path)) {
         throw Error(printable(
-            fmt::format("{}: node \"{}\" reads `{}`, which nothing sets; correct it, or add it to "
-                        "{}'s `inputs`",
-                        behavior_entry, node.id.empty() ? type_of(node, procedure) : node.id,
-                        procedure.names[slot], manifest_entry)));
+            fmt::format("{}: node \"{}\" reads `{}`, which nothing sets; {}", behavior_entry,
+                        node.id.empty() ? type_of(node, procedure) : node.id, name,
+                        is_path ? "a variable's name goes there, so `set` one to that path"
+                                : "correct it, or add it to the manifest's `inputs`")));
       }
     }
   });
@@ -123,10 +142,8 @@ void refuse_slips(const Entries& edited, const Package& package) {
     }
   }
   expect_all_read(package.manifest["inputs"], understood["inputs"], manifest_entry);
-  // Where none are declared, any variable may be an input.
-  if (package.manifest["inputs"]) {
-    expect_all_set(package.procedure);
-  }
+  expect_known_types(package.procedure);
+  expect_all_set(package.procedure, static_cast<bool>(package.manifest["inputs"]));
 }
 
 }  // namespace hame::package

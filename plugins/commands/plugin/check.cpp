@@ -110,6 +110,9 @@ class Examiner {
         hame({"plugin", "check", plugin_, "--step", std::to_string(step), "--config",
               scratch / "config.yaml"});
     words.insert(words.end(), host_flags_.begin(), host_flags_.end());
+    if (!request_.module.empty()) {
+      words.push_back("--module=" + request_.module);
+    }
     if (!request_.sample.empty()) {
       words.push_back("--sample=" + fs::absolute(request_.sample).native());
     }
@@ -141,8 +144,9 @@ class Examiner {
     } else if (said.size() < 2) {
       result.detail = said.empty()
                           ? last_words
-                          : fmt::format("it ends the process, with {}; return an error instead",
-                                        child.exit_code);
+                          : std::string(trim(fmt::format(
+                                "it ends the process, with {}; return an error instead. {}",
+                                child.exit_code, last_words)));
     } else {
       result = {result.check, std::string(said[1]),
                 fmt::to_string(fmt::join(said.begin() + 2, said.end(), " "))};
@@ -216,7 +220,7 @@ int check_one_step(const Services& services, const CheckRequest& request) {
     check.run(subject);
     std::fflush(stdout);
     expect(subject.plugin.kind == "command" || fs::is_empty("../stdout"),
-           "it prints on stdout, which is the verb's; use the services' `log`");
+           "it prints on stdout, which is the verb's; use the services' `log`, or stderr");
     report.write("ok\n");
   } catch (const Skipped& why) {
     report.write(fmt::format("skip\n{}\n", why.what()));

@@ -113,13 +113,28 @@ void check_hooks(const Subject& subject) {
   }
 }
 
+// With an importer of its own, an importer's checks do more.
+void check_transcripts(const Subject& subject) {
+  const bool has_importer =
+      find_interface(subject.services, subject.plugin, HAME_IMPORTER_INTERFACE);
+  if (!has_importer &&
+      (!host_of(subject).describe().history.empty() || !subject.request.sample.empty())) {
+    const auto& generic =
+        subject.services.find<hame_importer>("importer", "jsonl", HAME_IMPORTER_INTERFACE);
+    expect(
+        generic.recognises(abi::borrow(subject.sample())) != 0,
+        "the sample is not generic JSONL; give the adapter an importer's `recognises` and `read`");
+  }
+}
+
 }  // namespace
 
 Checks host_checks() {
   return {{"its facts are sound", check_facts},
           {"its plan has what its facts claim, and no secret", check_plan},
           {"it reads a run that was cut off or printed nonsense", check_runs},
-          {"it survives a hook's payload that it does not know", check_hooks}};
+          {"it survives a hook's payload that it does not know", check_hooks},
+          {"any transcripts have an importer", check_transcripts}};
 }
 
 }  // namespace hame::plugin

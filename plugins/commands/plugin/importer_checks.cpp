@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <hame/value/json.hpp>
 #include <hame/value/table.hpp>
 
 #include "suite.hpp"
@@ -15,16 +16,45 @@ struct Reading {
   size_t rejected = 0;
   std::string events;  // all of them, as one text
   std::string fault;
+  std::map<std::pair<std::string, std::string>, std::string> calls;  // by origin and id
 };
+
+// "" if nothing is wrong with it.
+std::string fault_in(const hame_event& event, std::string_view origin, Reading& reading) {
+  const ValueTable table;
+  const Value payload = table.try_parse(abi::view(event.payload));
+  if (event.kind.size == 0 || !payload.is_object()) {
+    return fmt::format(
+        "each event needs a `kind`, and a JSON object as `payload`; one has {:.100}",
+        abi::view(event.payload));
+  }
+  if (event.details.size > 0 && !table.try_parse(abi::view(event.details)).is_object()) {
+    return "an event's `details` must be a JSON object, or empty";
+  }
+  if (abi::view(event.kind) != "tool.call.started") {
+    return "";
+  }
+  if (!payload["tool"]) {
+    return "a call's payload must be {tool: {host_name}, arguments}";
+  }
+  const std::string call = to_json(payload["tool"]) + to_json(payload["arguments"]);
+  const std::string id(abi::view(event.id));
+  if (!id.empty() &&
+      reading.calls.try_emplace({std::string(origin), id}, call).first->second != call) {
+    return fmt::format("two calls of one episode have the id `{}`, so the second would be dropped",
+                       id);
+  }
+  return "";
+}
 
 int add(void* self, const hame_episode_events* episode) {
   Reading& reading = *static_cast<Reading*>(self);
-  const ValueTable table;
+  // With no origin, it is an episode of its own.
+  const std::string origin = episode->origin.size > 0 ? std::string(abi::view(episode->origin))
+                                                      : fmt::format("\n{}", reading.adds);
   for (const hame_event& event : std::span(episode->events, episode->count)) {
-    if (event.kind.size == 0 || !table.try_parse(abi::view(event.payload)).is_object()) {
-      reading.fault =
-          fmt::format("each event needs a `kind`, and a JSON object as `payload`; one has {:.100}",
-                      abi::view(event.payload));
+    if (reading.fault.empty()) {
+      reading.fault = fault_in(event, origin, reading);
     }
     reading.events += fmt::format("{} {} {}\n", abi::view(event.kind), abi::view(event.id),
                                   abi::view(event.payload));
@@ -60,13 +90,6 @@ void survives(const Subject& subject, std::string_view bytes) {
   expect(reading.code == HAME_OK || !reading.error.empty(), "it fails, and gives no message");
 }
 
-std::string sample_of(const Subject& subject) {
-  if (subject.request.sample.empty()) {
-    throw Skipped("pass --sample FILE");
-  }
-  return read_file(subject.request.sample);
-}
-
 }  // namespace
 
 Checks importer_checks() {
@@ -93,7 +116,7 @@ Checks importer_checks() {
           {"it reads the sample, and the same way twice",
            [](const Subject& subject) {
              expect(importer_of(subject).recognises(
-                        abi::borrow(sample_of(subject).substr(0, size_t{256} << 10))) != 0,
+                        abi::borrow(subject.sample().substr(0, size_t{256} << 10))) != 0,
                     "it does not recognise it");
              const Reading reading = read(subject, subject.request.sample);
              expect(reading.code == HAME_OK && reading.rejected == 0 && !reading.events.empty(),
@@ -103,13 +126,13 @@ Checks importer_checks() {
            }},
           {"it stops when the import does",
            [](const Subject& subject) {
-             sample_of(subject);
+             subject.sample();
              const Reading reading = read(subject, subject.request.sample, HAME_FAILED);
              expect(reading.code != HAME_OK && reading.adds <= 1,
                     "when `add` returns non-zero, `read` must return that code at once");
            }},
           {"it survives the sample cut short", [](const Subject& subject) {
-             const std::string bytes = sample_of(subject).substr(0, size_t{64} << 10);
+             const std::string bytes = subject.sample().substr(0, size_t{64} << 10);
              for (size_t end = 1; end < bytes.size(); end += 1 + bytes.size() / 97) {
                survives(subject, std::string_view(bytes).substr(0, end));
              }

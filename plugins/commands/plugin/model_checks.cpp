@@ -17,8 +17,10 @@ void answers_or_says_why(const Subject& subject, std::string_view request) {
     return;
   }
   const ValueTable table;
-  expect(table.try_parse(reply)["role"].text() == "assistant",
-         "its reply must be a JSON message whose `role` is assistant");
+  const Value message = table.try_parse(reply);
+  expect(message["role"].text() == "assistant" &&
+             (message["text"].is_string() || message["tool_calls"].size() > 0),
+         "its reply must be a JSON message whose `role` is assistant, with a string as `text`");
 }
 
 }  // namespace

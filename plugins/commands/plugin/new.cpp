@@ -31,6 +31,11 @@ void write_new(const std::string& kind, const std::string& name, bool in_c) {
   if (name.empty() || !is_lower(name.front()) || !std::ranges::all_of(name, is_allowed)) {
     throw UsageError("NAME starts with a lower-case letter, and has only those, digits, - and _");
   }
+  // The new one's own test needs the stock verbs and runners.
+  if ((kind == "command" || kind == "runner") &&
+      fs::exists(install_prefix() / "lib/hame/plugins" / (kind + "-" + name + ".so"))) {
+    throw UsageError(fmt::format("a stock {} is named {}; choose another name", kind, name));
+  }
   if (fs::exists(name) && !(fs::is_directory(name) && fs::is_empty(name))) {
     throw Error(
         fmt::format("{} is there already; choose another name, or another directory", name));

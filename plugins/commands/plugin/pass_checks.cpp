@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <hame/archive/package.hpp>
 #include <hame/base/environment.hpp>
 #include <hame/base/text.hpp>
+#include <hame/behavior/procedure_codec.hpp>
 #include <hame/compiler/compiler.hpp>
 #include <hame/process/own_verb.hpp>
+#include <hame/value/json.hpp>
 #include <hame/value/table.hpp>
 
 #include "suite.hpp"
@@ -51,10 +54,13 @@ std::vector<std::string> pipeline_around(const Subject& subject) {
 
 class Bench {
  public:
-  explicit Bench(const Subject& subject) : subject_(subject), passes_(pipeline_around(subject)) {
-    ask_own_verb({"capture", "import", "--capture", "sample"},
-                 install_prefix() / "share/hame/examples/support.jsonl");
-    events_ = compiler(passes_).read_capture("sample");
+  // Its sample has the tool `find_customer` under the name `finder`.
+  explicit Bench(const Subject& subject, const std::string& finder = "find_customer")
+      : subject_(subject), passes_(pipeline_around(subject)) {
+    const std::string log = read_file(install_prefix() / "share/hame/examples/support.jsonl");
+    write_file("../sample.jsonl", replaced(log, "find_customer", finder));
+    ask_own_verb({"capture", "import", "--capture", finder}, "../sample.jsonl");
+    events_ = compiler(passes_).read_capture(finder);
   }
 
   Artifacts run_up_to_it(bool with_episodes) const {
@@ -63,7 +69,9 @@ class Bench {
              listed(pass_named(subject_, subject_.plugin.name).makes));
   }
 
-  void run_whole(const std::string& mask) const { compiler(passes_).package(events_, mask); }
+  std::string run_whole(const std::string& mask) const {
+    return compiler(passes_).package(events_, mask);
+  }
 
  private:
   Compiler compiler(const std::vector<std::string>& passes) const {
@@ -88,6 +96,18 @@ void check_declarations(const Subject& subject) {
   }
 }
 
+void check_masking(const Subject& subject) {
+  const auto learned_with = [&](const std::string& finder) {
+    const ValueTable table;
+    const Package package =
+        unpack_package(Bench(subject, finder).run_whole(std::string(1000, '\0')), table);
+    return to_json(to_value(package.procedure)) + to_json(package.habits);
+  };
+  expect(learned_with("find_customer") == learned_with("find_client"),
+         "with every episode masked, two logs give different packages, so estimates would be too "
+         "good; learn only from those that `includes` allows");
+}
+
 }  // namespace
 
 Checks pass_checks() {
@@ -103,8 +123,7 @@ Checks pass_checks() {
            }},
           {"the stock passes take what it makes",
            [](const Subject& subject) { Bench(subject).run_whole(""); }},
-          {"it works with every episode masked",
-           [](const Subject& subject) { Bench(subject).run_whole(std::string(1000, '\0')); }},
+          {"it learns nothing from masked episodes", check_masking},
           {"it works with no episode",
            [](const Subject& subject) { Bench(subject).run_up_to_it(false); }}};
 }

@@ -1,6 +1,7 @@
 // `hame plugin`
 #include <hame/base/command_line.hpp>
 #include <hame/base/table.hpp>
+#include <hame/harness/harness.hpp>
 #include <hame/value/json.hpp>
 #include <hame/value/table.hpp>
 
@@ -36,6 +37,10 @@ void add_check_flags(CLI::App& app, CheckRequest& request) {
   app.add_option("--sample", request.sample, "A log that it must read, as an importer or a host")
       ->check(CLI::ExistingFile.description(""))
       ->type_name("FILE");
+  app.add_option("--module", request.module, "For a stage: the module that it is for")
+      ->check(CLI::IsMember(std::vector<std::string>(module_names.begin(), module_names.end()))
+                  .description(""))
+      ->type_name("NAME");
   add_list_flag(app, "--host-option", request.host_options, "KEY=VALUE",
                 "For a host, such as program=PATH");
   app.add_option("--seconds", request.seconds, "After which a check counts as hung (20)")

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <hame/base/environment.hpp>
+#include <hame/process/forked_work.hpp>
 #include <hame/runner.hpp>
 
 #include "suite.hpp"
@@ -12,9 +13,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
+enum class Starter : uint8_t { this_process, one_that_ends };
+
 class Started {
  public:
-  Started(const Subject& subject, const std::string& script, double seconds)
+  Started(const Subject& subject, const std::string& script, double seconds,
+          Starter starter = Starter::this_process)
       : runner_(subject.services, subject.plugin.name) {
     const auto& table = subject.table<hame_runner>(HAME_RUNNER_INTERFACE);
     expect(table.check && table.start && table.poll && table.cancel,
@@ -35,7 +39,8 @@ class Started {
         abi::guarded(abi::sink_into(why), [&] { runner_.check(job); }) != HAME_OK) {
       throw Skipped("it cannot run here: " + why);
     }
-    handle_ = runner_.start(job);
+    const auto start = [&] { return runner_.start(job); };
+    handle_ = starter == Starter::this_process ? start() : ForkedWork(start).result();
   }
 
   JobStatus finish() const {
@@ -88,6 +93,14 @@ Checks runner_checks() {
            [](const Subject& subject) {
              Started(subject, leaves_a_child, 0).finish();
              expect_nothing_left();
+           }},
+          {"a detached job outlives its starter, and another process can poll it",
+           [](const Subject& subject) {
+             const JobStatus status =
+                 Started(subject, "sleep 0.3; exit 7", 0, Starter::one_that_ends).finish();
+             expect(status.state == JobState::exited && status.exit_code == 7,
+                    fmt::format("a resume would lose it: it exits with 7, and the status is {}",
+                                abi::to_wire(status)));
            }},
           {"it keeps the time limit",
            [](const Subject& subject) {

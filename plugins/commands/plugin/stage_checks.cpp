@@ -3,18 +3,26 @@
 #include <hame/base/text.hpp>
 #include <hame/harness/harness.hpp>
 #include <hame/stage.hpp>
+#include <hame/value/table.hpp>
 
 #include "suite.hpp"
 
 namespace hame::plugin {
 namespace {
 
-// A stage does not say which module it is for, so it gets what any of them would.
+// "" if neither the user nor its name says.
+std::string module_of(const Subject& subject) {
+  const bool is_named_so =
+      subject.request.module.empty() && contains(module_names, subject.plugin.name);
+  return is_named_so ? subject.plugin.name : subject.request.module;
+}
+
+// It has what any module's would.
 StageContext sample_context(const Subject& subject) {
   const AttemptFacts start{"start", AttemptState::accepted, true, {}, Score{10, std::nullopt, 1}};
   const AttemptFacts voided{
       "attempt-1", AttemptState::voided, false, {"start", "improve", "Cheat."}};
-  return {.module = contains(module_names, subject.plugin.name) ? subject.plugin.name : "ideation",
+  return {.module = module_of(subject).empty() ? "ideation" : module_of(subject),
           .seed = 7,
           .objective = "Raise the score.",
           .maximize = true,
@@ -32,6 +40,19 @@ StageContext sample_context(const Subject& subject) {
           .output = "/output"};
 }
 
+// Reading a step passes over what it does not know, so that later fields can be added.
+void expect_known_fields(const Subject& subject, const StageContext& context) {
+  const ValueTable table;
+  const Value written = table.parse(abi::reply_of([&](hame_sink step, hame_sink error) {
+    return subject.table<hame_stage>(HAME_STAGE_INTERFACE)
+        .step(abi::borrow(abi::to_wire(context)), step, error);
+  }));
+  const Value known = table.parse(abi::to_wire(StageStep()));
+  for (const auto [key, value] : written.members()) {
+    expect(static_cast<bool>(known[key]), fmt::format("a step has no field `{}`", key.text()));
+  }
+}
+
 void ends_after(const Subject& subject, const StageAnswer& answer) {
   constexpr size_t most_sessions = 32;
   expect(subject.table<hame_stage>(HAME_STAGE_INTERFACE).step, "`step` is NULL");
@@ -42,9 +63,13 @@ void ends_after(const Subject& subject, const StageAnswer& answer) {
     expect(abi::to_wire(step) == abi::to_wire(stage.step(context)),
            "the same context must give the same step, or a resume would differ; use its `seed`");
     expect(fs::is_empty("."), "it writes files");
+    expect_known_fields(subject, context);
     if (step.prompt.empty()) {
       expect(!step.proposal || step.proposal->parent == "start",
              "it chose a parent whose `can_be_parent` is false");
+      expect(module_of(subject) != "ideation" || step.proposal || !step.failure.empty() ||
+                 !step.malformed.empty(),
+             "ideation must end with a `proposal`, or a `failure`");
       return;
     }
   }

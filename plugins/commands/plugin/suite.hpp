@@ -22,6 +22,10 @@ inline const std::map<std::string, const char*> interface_of_kind{
     {"pass", HAME_PASS_INTERFACE},         {"runner", HAME_RUNNER_INTERFACE},
     {"stage", HAME_STAGE_INTERFACE}};
 
+struct Skipped : Error {
+  using Error::Error;
+};
+
 struct Subject {
   const Services& services;
   PluginInfo plugin;
@@ -31,16 +35,19 @@ struct Subject {
   const Table& table(const char* interface_id) const {
     return services.find<Table>(plugin.kind.c_str(), plugin.name, interface_id);
   }
+
+  std::string sample() const {
+    if (request.sample.empty()) {
+      throw Skipped("pass --sample FILE");
+    }
+    return read_file(request.sample);
+  }
 };
 
 // It throws what is wrong, or Skipped.
 struct Check {
   const char* name;
   std::function<void(const Subject&)> run;
-};
-
-struct Skipped : Error {
-  using Error::Error;
 };
 
 using Checks = std::vector<Check>;

@@ -18,6 +18,7 @@ bool is_file(const std::string& plugin);
 struct CheckRequest {
   std::vector<std::string> plugins;
   std::string sample;
+  std::string module;
   std::vector<std::string> host_options;
   double seconds = 20;
   bool json = false;

@@ -84,6 +84,10 @@ struct Anthropic {
       throw Error(complaint(response, server, body) +
                   (response.status == 200 ? ", which is not a message" : ""));
     }
+    if (const std::string_view why = body["stop_reason"].text();
+        why == "max_tokens" || why == "model_context_window_exceeded") {
+      return cut_off_reply(request);
+    }
     ModelMessage reply{"assistant"};
     for (const Value block : body["content"].items()) {
       if (block["type"].text() != "tool_use") {

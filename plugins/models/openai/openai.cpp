@@ -65,6 +65,9 @@ struct OpenAi {
       throw Error(complaint(response, server, body) +
                   (response.status == 200 ? ", which is not a chat completion" : ""));
     }
+    if (body["choices"].at(0)["finish_reason"].text() == "length") {
+      return cut_off_reply(request);
+    }
     ModelMessage reply{"assistant",
                        message["content"].is_string() ? message["content"].str() : ""};
     for (const Value call : message["tool_calls"].items()) {

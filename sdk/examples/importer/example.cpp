@@ -1,6 +1,7 @@
 // An importer for a log with a line for each call, whose fields are parted by tabs:
 //
 //   CALL  episode  tool  {"arguments": "as JSON"}  the result
+#include <hame/base/digest.hpp>
 #include <hame/base/lines.hpp>
 #include <hame/base/text.hpp>
 #include <hame/importer.hpp>
@@ -31,8 +32,10 @@ struct CallLines {
       const hame::Value tool = make.object({{"host_name", make.string(fields[2])}});
       const hame::Value call = make.object({{"tool", tool}, {"arguments", make.parse(fields[3])}});
       const hame::Value result = make.object({{"tool", tool}, {"result", make.string(fields[4])}});
-      // An id keeps an event from being added twice when the log is imported again.
-      const std::string id = std::to_string(lines.number());
+      // An id keeps an event from being added twice when the log is imported again. The line's
+      // number alone would not do: the episode may go on in another file.
+      const std::string id =
+          std::to_string(lines.number()) + " " + hame::sha256(hame::trim(*line));
       const std::vector<hame::NewEvent> events{
           {"tool.call.started", hame::to_json(call), id},
           {"tool.call.completed", hame::to_json(result), id + "/result", id}};

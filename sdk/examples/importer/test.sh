@@ -9,5 +9,6 @@ hame() { env -i PATH="$PATH" HOME="$scratch" "$program" --plugin "$plugin" "$@";
 
 printf 'CALL\te1\tfind\t{"name": "Noor"}\tC7\nCALL\te1\tbill\t{"id": "C7"}\tpaid\n' >calls.log
 hame plugin check "$plugin" --sample calls.log
-hame capture import calls.log --capture mine
-hame capture export mine | grep '"tool":"bill","args":{"id":"C7"},"result":"paid"'
+printf 'CALL\te1\trefund\t{"id": "C7"}\tdone\n' >later.log
+hame capture import calls.log later.log --capture mine
+hame capture export mine | grep '"tool":"bill","args":{"id":"C7"},"result":"paid".*"refund"'

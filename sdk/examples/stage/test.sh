@@ -7,6 +7,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 hame() { env -i PATH="$PATH" HOME="$scratch" "$program" --plugin "$plugin" "$@"; }
 
+hame plugin check "$plugin" --module ideation
 mkdir repo evaluation
 echo 1 >repo/value
 echo 'Objective  Raise the value.' >brief.md

@@ -20,4 +20,20 @@ std::string reply_of(Call call) {
   return reply;
 }
 
+// Runs a call of a plugin and the reading of its reply. A fault that says nothing of its own, or
+// comes from that reading, gets the plugin's name.
+template <class Work>
+auto blaming(const std::string& plugin, Work work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (*error.what() != 0) {
+      throw;
+    }
+    throw Error("the plugin " + plugin + " failed, and gave no message", error.code);
+  } catch (const std::exception& error) {
+    throw Error("the reply of the plugin " + plugin + " cannot be read: " + error.what());
+  }
+}
+
 }  // namespace hame::abi

@@ -31,16 +31,17 @@ class Host {
  public:
   // Main thread.
   Host(const Services& services, const std::string& name)
-      : table_(&services.find<hame_host>("host", name, HAME_HOST_INTERFACE)) {}
+      : table_(&services.find<hame_host>("host", name, HAME_HOST_INTERFACE)),
+        id_("host-" + name) {}
 
-  HostFacts describe() const { return abi::from_wire<HostFacts>(abi::reply_of(table_->describe)); }
+  HostFacts describe() const { return ask_for<HostFacts>(table_->describe); }
 
   HostPlan stage(const HostRequest& request) const {
-    return abi::from_wire<HostPlan>(ask(table_->stage, abi::to_wire(request)));
+    return ask_for<HostPlan>(table_->stage, abi::to_wire(request));
   }
 
   HostOutcome read_run(const HostRun& run) const {
-    return abi::from_wire<HostOutcome>(ask(table_->read_run, abi::to_wire(run)));
+    return ask_for<HostOutcome>(table_->read_run, abi::to_wire(run));
   }
 
   // An array of payloads.
@@ -68,18 +69,26 @@ class Host {
   }
 
   ProjectHooks project_hooks(const std::string& command) const {
-    return abi::from_wire<ProjectHooks>(ask(table_->project_hooks, command));
+    return ask_for<ProjectHooks>(table_->project_hooks, command);
   }
 
  private:
   template <class Function, class... Texts>
-  static std::string ask(Function function, const Texts&... texts) {
-    return abi::reply_of([&](hame_sink reply, hame_sink error) {
-      return function(abi::borrow(texts)..., reply, error);
+  std::string ask(Function function, const Texts&... texts) const {
+    return abi::blaming(id_, [&] {
+      return abi::reply_of([&](hame_sink reply, hame_sink error) {
+        return function(abi::borrow(texts)..., reply, error);
+      });
     });
   }
 
+  template <class Struct, class... Words>
+  Struct ask_for(const Words&... words) const {
+    return abi::blaming(id_, [&] { return abi::from_wire<Struct>(ask(words...)); });
+  }
+
   const hame_host* table_;
+  std::string id_;
 };
 
 namespace abi {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <hame/abi/model.h>
+#include <hame/codec.hpp>
 #include <hame/plugin.hpp>
 #include <hame/services.hpp>
 #include <hame/value/json.hpp>
@@ -36,6 +37,15 @@ struct ModelRequest {
   std::vector<ModelTool> tools;
   std::string schema;  // the JSON Schema of an object that the reply's text must be, or ""
 };
+
+// In place of a reply that the server cut off, which must not pass for an answer. Under a schema
+// it is blank, and so is asked for again.
+inline ModelMessage cut_off_reply(const ModelRequest& request) {
+  if (request.schema.empty()) {
+    throw Error("the model's reply was cut off at its server's limit of tokens");
+  }
+  return {"assistant"};
+}
 
 namespace abi {
 
@@ -106,11 +116,15 @@ inline ModelMessage complete(const Services& services, const std::string& plugin
   const auto& model = services.find<hame_model>("model", plugin, HAME_MODEL_INTERFACE);
   const ValueTable table;
   const std::string asked = to_json(abi::encode(table, request));
-  std::string reply;
-  abi::checked([&](hame_sink error) {
-    return model.complete(services.table(), abi::borrow(asked), abi::sink_into(reply), error);
-  });
-  return abi::decode_message(table.parse(reply));
+  const Value reply = table.try_parse(abi::blaming("model-" + plugin, [&] {
+    return abi::reply_of([&](hame_sink message, hame_sink error) {
+      return model.complete(services.table(), abi::borrow(asked), message, error);
+    });
+  }));
+  if (!reply.is_object()) {
+    throw Error("the reply of the plugin model-" + plugin + " is no JSON message");
+  }
+  return abi::decode_message(reply);
 }
 
 }  // namespace hame

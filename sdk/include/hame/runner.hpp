@@ -8,6 +8,7 @@
 // and `HAME_RUNNER(Class, "name", "summary");`. Callers use `Runner`. Both link hame::process.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include <hame/abi/runner.h>
@@ -46,34 +47,42 @@ class Runner {
   // Main thread.
   Runner(const Services& services, const std::string& name)
       : services_(services.table()),
-        table_(&services.find<hame_runner>("runner", name, HAME_RUNNER_INTERFACE)) {}
+        table_(&services.find<hame_runner>("runner", name, HAME_RUNNER_INTERFACE)),
+        id_("runner-" + name) {}
 
   void check(const Job& job) const {
-    abi::checked([&](hame_sink error) {
+    ask([&](hame_sink, hame_sink error) {
       return table_->check(services_, abi::borrow(abi::to_wire(job)), error);
     });
   }
 
   std::string start(const Job& job) const {
-    return abi::reply_of([&](hame_sink handle, hame_sink error) {
+    return ask([&](hame_sink handle, hame_sink error) {
       return table_->start(services_, abi::borrow(abi::to_wire(job)), handle, error);
     });
   }
 
   JobStatus poll(const std::string& handle, double seconds) const {
-    return abi::from_wire<JobStatus>(abi::reply_of([&](hame_sink status, hame_sink error) {
+    const std::string reply = ask([&](hame_sink status, hame_sink error) {
       return table_->poll(services_, abi::borrow(handle), seconds, status, error);
-    }));
+    });
+    return abi::blaming(id_, [&] { return abi::from_wire<JobStatus>(reply); });
   }
 
   void cancel(const std::string& handle) const {
-    abi::checked(
-        [&](hame_sink error) { return table_->cancel(services_, abi::borrow(handle), error); });
+    ask([&](hame_sink, hame_sink error) {
+      return table_->cancel(services_, abi::borrow(handle), error);
+    });
   }
 
  private:
+  std::string ask(const std::function<int(hame_sink reply, hame_sink error)>& call) const {
+    return abi::blaming(id_, [&] { return abi::reply_of(call); });
+  }
+
   const hame_services* services_;
   const hame_runner* table_;
+  std::string id_;
 };
 
 namespace abi {

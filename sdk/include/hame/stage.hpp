@@ -17,16 +17,21 @@ class Stage {
  public:
   // Main thread.
   Stage(const Services& services, const std::string& name)
-      : table_(&services.find<hame_stage>("stage", name, HAME_STAGE_INTERFACE)) {}
+      : table_(&services.find<hame_stage>("stage", name, HAME_STAGE_INTERFACE)),
+        id_("stage-" + name) {}
 
   StageStep step(const StageContext& context) const {
-    return abi::from_wire<StageStep>(abi::reply_of([&](hame_sink step, hame_sink error) {
-      return table_->step(abi::borrow(abi::to_wire(context)), step, error);
-    }));
+    const std::string given = abi::to_wire(context);
+    return abi::blaming(id_, [&] {
+      return abi::from_wire<StageStep>(abi::reply_of([&](hame_sink step, hame_sink error) {
+        return table_->step(abi::borrow(given), step, error);
+      }));
+    });
   }
 
  private:
   const hame_stage* table_;
+  std::string id_;
 };
 
 namespace abi {

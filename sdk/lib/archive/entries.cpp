@@ -36,7 +36,7 @@ Entries read_folder(const fs::path& folder) {
     if (file->path().filename().native().starts_with('.') || name.ends_with('~')) {
       file.disable_recursion_pending();
     } else if (file->is_symlink()) {
-      throw Error(fmt::format("{} is a link", printable(name)));
+      throw Error(fmt::format("{} is a link; put a copy in its place", printable(name)));
     } else if (file->is_regular_file()) {
       if (file->file_size() > room || entries.size() == package_limits.entries) {
         throw Error(fmt::format("it has more than {} MiB, or {} files", package_limits.bytes >> 20,
@@ -61,8 +61,8 @@ Entries read_entries(const fs::path& path) {
     }
     return is_folder ? read_folder(path) : unzip(archive, package_limits);
   } catch (const Error& error) {
-    throw Error(fmt::format("{} is not a sound package: {}; get or compile it again",
-                            path.string(), error.what()));
+    throw Error(fmt::format("{} is not a sound package: {}{}", path.string(), error.what(),
+                            is_folder ? "" : "; get or compile it again"));
   }
 }
 

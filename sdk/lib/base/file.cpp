@@ -141,6 +141,14 @@ std::string read_tail(const fs::path& path, size_t most) {
   return file.read_on(most);
 }
 
+void expect_replaceable(const fs::path& path, std::string_view start, std::string_view kind) {
+  std::error_code absent;
+  if (fs::is_regular_file(path, absent) && !start.starts_with(read_file(path, start.size()))) {
+    throw Error(fmt::format("{} is there and is no {}; name another file, or delete it",
+                            path.string(), kind));
+  }
+}
+
 void replace_file(const fs::path& path, std::string_view bytes, mode_t mode) {
   if (fs::exists(path) && !fs::is_regular_file(path)) {
     File(path, O_WRONLY).write(bytes);  // a device or a pipe must not be renamed over

@@ -77,6 +77,10 @@ void write_file(const fs::path& path, std::string_view bytes, mode_t mode = 0666
 // Whether `path` is `folder` or under it, going by their spelling.
 bool is_within(const fs::path& path, const fs::path& folder);
 
+// Throws if `path` holds a file that does not begin with `start`, as a `kind` does. So a mistyped
+// output replaces only what the same verb could have written.
+void expect_replaceable(const fs::path& path, std::string_view start, std::string_view kind);
+
 // Afterwards, even after a crash, the file holds either all of `bytes` or what it held before.
 void replace_file(const fs::path& path, std::string_view bytes, mode_t mode = 0600);
 

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <bitset>
+#include <filesystem>
 #include <functional>
+#include <locale>
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -41,6 +43,19 @@ std::string lower(std::string_view text) {
     c = is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
   }
   return lowered;
+}
+
+std::string lower_in_any_script(std::string_view utf8) {
+  if (std::ranges::all_of(utf8, [](unsigned char c) { return c < 0x80; })) {
+    return lower(utf8);
+  }
+  static const std::locale unicode("C.UTF-8");
+  // A path is the standard library's converter between UTF-8 and code points.
+  std::u32string letters = std::filesystem::path(utf8).u32string();
+  for (char32_t& letter : letters) {
+    letter = static_cast<char32_t>(std::tolower(static_cast<wchar_t>(letter), unicode));
+  }
+  return std::filesystem::path(letters).string();
 }
 
 std::string_view trim(std::string_view text, std::string_view unwanted) {

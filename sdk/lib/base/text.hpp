@@ -27,7 +27,8 @@ bool contains(const Texts& texts, std::string_view wanted) {
   return std::find(std::begin(texts), std::end(texts), wanted) != std::end(texts);
 }
 
-std::string lower(std::string_view text);
+std::string lower(std::string_view text);  // only A to Z
+std::string lower_in_any_script(std::string_view utf8);
 std::string_view trim(std::string_view text, std::string_view unwanted = " \t\r\n");
 std::string_view without_bom(std::string_view text);
 

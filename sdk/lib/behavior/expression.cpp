@@ -29,24 +29,6 @@ bool are_equal(Value a, Value b) {
   return a.is_boolean() != b.is_boolean() && as_number(a) == as_number(b);
 }
 
-std::partial_ordering compare(Value a, Value b) {
-  if (const auto left = as_number(a), right = as_number(b); left && right) {
-    return *left <=> *right;
-  }
-  if (a.is_string() && b.is_string()) {
-    return a.text() <=> b.text();
-  }
-  if (!a.is_array() || !b.is_array()) {
-    return std::partial_ordering::unordered;
-  }
-  for (size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
-    if (!are_equal(a.at(i), b.at(i))) {
-      return compare(a.at(i), b.at(i));
-    }
-  }
-  return a.size() <=> b.size();
-}
-
 bool is_in(Value part, Value whole) {
   if (whole.is_string()) {
     return part.is_string() && whole.text().contains(part.text());
@@ -58,11 +40,12 @@ bool is_in(Value part, Value whole) {
 }
 
 bool mentions(Value text, Value phrase) {
-  const auto words = words_of(text.text());
+  const auto words = words_of(lower_in_any_script(text.text()));
   return text.is_string() &&
-         std::ranges::all_of(words_of(phrase.text()), [&](const std::string& word) {
-           return std::ranges::find(words, word) != words.end();
-         });
+         std::ranges::all_of(words_of(lower_in_any_script(phrase.text())),
+                             [&](const std::string& word) {
+                               return std::ranges::find(words, word) != words.end();
+                             });
 }
 
 Value between(std::string_view text, std::string_view before, std::string_view after,
@@ -126,6 +109,24 @@ Expression joined(Op op, std::vector<Expression> conditions) {
 }
 
 }  // namespace
+
+std::partial_ordering compare(Value a, Value b) {
+  if (const auto left = as_number(a), right = as_number(b); left && right) {
+    return *left <=> *right;
+  }
+  if (a.is_string() && b.is_string()) {
+    return a.text() <=> b.text();
+  }
+  if (!a.is_array() || !b.is_array()) {
+    return std::partial_ordering::unordered;
+  }
+  for (size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
+    if (!are_equal(a.at(i), b.at(i))) {
+      return compare(a.at(i), b.at(i));
+    }
+  }
+  return a.size() <=> b.size();
+}
 
 Expression all_of(std::vector<Expression> conditions) {
   return joined(Op::all, std::move(conditions));

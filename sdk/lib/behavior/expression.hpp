@@ -61,6 +61,9 @@ Expression negated(Expression condition);
 Value evaluate(const Expression& expression, const Blackboard& board);
 bool holds(const Expression& condition, const Blackboard& board);
 
+// As `lt` and `gt` do it.
+std::partial_ordering compare(Value a, Value b);
+
 // Calls `visit` with each slot that the expression reads.
 template <class Visit>
 void for_each_slot(const Expression& expression, const Visit& visit) {

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <hame/base/text.hpp>
 #include <hame/behavior/expression.hpp>
 #include <hame/value/json.hpp>
 
@@ -79,7 +80,9 @@ std::string template_text(const Expression& expression, const std::vector<std::s
   std::string text;
   for (size_t i = 0; i < parts.size(); ++i) {
     const bool is_literal = expression.operands[i].literal.is_string();
-    text += is_literal ? parts[i].substr(1, parts[i].size() - 2) : "{" + parts[i] + "}";
+    text += is_literal
+                ? replaced(replaced(parts[i].substr(1, parts[i].size() - 2), "{", "{{"), "}", "}}")
+                : "{" + parts[i] + "}";
   }
   return "f\"" + text + "\"";
 }

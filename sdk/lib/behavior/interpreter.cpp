@@ -17,21 +17,28 @@ Value row_at(Value rows, Value index) {
   return position && *position >= 0 ? rows.at(static_cast<size_t>(*position)) : Value();
 }
 
-// The one row with the least or greatest key; missing on a tie.
+// The one row with the least or greatest key. Rows with no key are passed over. Missing on a tie,
+// or if the keys are of unlike types.
 Value extreme_row(const Select& select, const Expression& by, std::span<const Value> rows,
                   Blackboard& board) {
   Value best;
-  Expression beats{select.take == Take::min ? Op::lt : Op::gt, {by, constant({})}};
+  Value best_key;
   bool tied = false;
   for (const Value row : rows) {
     board.set(select.store, row);
     const Value key = evaluate(by, board);
-    if (!best || holds(beats, board)) {
+    if ((!key || key.is_null()) && rows.size() > 1) {
+      continue;
+    }
+    const auto order = select.take == Take::min ? compare(key, best_key) : compare(best_key, key);
+    if (!best || std::is_lt(order)) {
       best = row;
-      beats.operands[1].literal = key;
+      best_key = key;
       tied = false;
-    } else if (key == beats.operands[1].literal) {
-      tied = true;
+    } else if (order == std::partial_ordering::unordered) {
+      return {};
+    } else {
+      tied |= std::is_eq(order);
     }
   }
   return tied ? Value() : best;
@@ -166,7 +173,9 @@ class Interpreter {
   }
 
   End step(const Check& check, const Node& node) {
-    const auto loosely = [](Value text) { return lower(trim(text.text(), " \t\r\n.!?,;:\"'")); };
+    const auto loosely = [](Value text) {
+      return lower_in_any_script(trim(text.text(), " \t\r\n.!?,;:\"'"));
+    };
     const Value actual = board_[check.key];
     if (actual.is_string() && check.equals.is_string() &&
         loosely(actual) == loosely(check.equals)) {

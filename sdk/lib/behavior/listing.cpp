@@ -103,7 +103,11 @@ class Printer {
   void print(const Action& action, const Node& node) {
     line(target(action.store) + call(action.tool, action.arguments), &node);
     const auto when = [&](const std::optional<Expression>& condition) {
-      return condition ? "if " + show(*condition) : "if it fails";
+      bool reads_error = false;
+      for_each_slot(condition.value_or(Expression()),
+                    [&](Slot slot) { reads_error |= slot == action.error_store; });
+      return !condition ? "if it fails"
+                        : (reads_error ? "if " : "if it fails and ") + show(*condition);
     };
     ++depth_;
     if (action.attempts > 1) {
@@ -156,7 +160,8 @@ class Printer {
   }
 
   void print(const ForEach& each, const Node& node) {
-    loop(fmt::format("for {} in {}{}", procedure_.names[each.item], show(each.list),
+    loop(fmt::format("for {} in {}{}{}", procedure_.names[each.item], show(each.list),
+                     each.optional ? " or []" : "",
                      each.indexes ? " at " + show(*each.indexes) : ""),
          each.scope, node);
   }

@@ -17,8 +17,11 @@ void replace_pass(const std::string& replacement, std::string_view where, Pipeli
   const size_t equals = replacement.find('=');
   const std::string old_name = replacement.substr(0, equals);
   if (equals == std::string::npos || !std::ranges::contains(pipeline.passes, old_name)) {
-    throw UsageError(fmt::format("{} {}: write PASS=OTHER, where PASS is one of {}", where,
-                                 replacement, fmt::join(pipeline.passes, ", ")));
+    throw UsageError(fmt::format("{} {}: write PASS=OTHER, where PASS is one of {}{}", where,
+                                 replacement, fmt::join(pipeline.passes, ", "),
+                                 equals != std::string::npos && contains(stock_passes, old_name)
+                                     ? "; the config or an earlier flag took " + old_name + " out"
+                                     : ""));
   }
   std::ranges::replace(pipeline.passes, old_name, replacement.substr(equals + 1));
   std::ranges::replace(pipeline.dump_after, old_name, replacement.substr(equals + 1));

@@ -21,7 +21,8 @@ std::map<std::string, std::string> plugin_paths(const Services& services) {
   return paths;
 }
 
-void adopt_recorded_setup(const Services& services, const Launch& recorded, Arguments arguments) {
+void adopt_recorded_setup(const Services& services, const Launch& recorded, Arguments arguments,
+                          bool accepts_changes) {
   const std::vector<std::string> flags = global_flags();
   std::vector<std::string> words{own_program()};
   for (const std::string& config : recorded.configs) {
@@ -32,9 +33,17 @@ void adopt_recorded_setup(const Services& services, const Launch& recorded, Argu
   words.insert(words.end(), flags.begin(), flags.end());
   auto found = plugin_paths(services);
   for (const auto& [id, pin] : recorded.plugins) {
-    if (found[id] != pin.path && !contains(flags, pin.path) && fs::exists(pin.path) &&
-        sha256_of_file(pin.path) == pin.hash) {
+    if (found[id] == pin.path || contains(flags, pin.path) || !fs::exists(pin.path)) {
+      continue;
+    }
+    const bool is_replaced =
+        !found[id].empty() && !is_within(found[id], install_prefix() / "lib/hame/plugins");
+    if (sha256_of_file(pin.path) == pin.hash || (accepts_changes && !is_replaced)) {
       words.insert(words.end(), {"--plugin", pin.path});
+    } else if (!is_replaced) {
+      services.log(fmt::format(
+          "warning: {} has changed since the launch, and is not loaded unless --plugin names it",
+          pin.path));
     }
   }
   if (words.size() > 1 + flags.size()) {

@@ -9,8 +9,10 @@ namespace hame::campaign {
 // The plugin that would be loaded for each KIND-NAME of a campaign's kinds.
 std::map<std::string, std::string> plugin_paths(const Services& services);
 
-// Only the core loads plugins and configs, so this becomes a `hame` that has the launch's.
-void adopt_recorded_setup(const Services& services, const Launch& recorded, Arguments arguments);
+// Only the core loads plugins and configs, so this becomes a `hame` that has the launch's. A
+// plugin that has changed is loaded only if that is accepted.
+void adopt_recorded_setup(const Services& services, const Launch& recorded, Arguments arguments,
+                          bool accepts_changes = false);
 
 // Unless there is a .env here: the launch's is there, and what its host options name.
 void return_to_launch_directory(const Launch& recorded);

@@ -50,7 +50,8 @@ void seed_inputs(const GivenInputs& given, const Procedure& procedure, Blackboar
   for (const auto& [name, input] : given) {
     const Slot slot = procedure.names.find(name);
     const auto declared = std::ranges::find(procedure.inputs, slot, &Input::slot);
-    board.set(slot, read_as(declared == procedure.inputs.end() ? "string" : declared->type, name,
+    const std::string undeclared = input.json ? "" : "string";
+    board.set(slot, read_as(declared == procedure.inputs.end() ? undeclared : declared->type, name,
                             input, procedure.values));
   }
   std::vector<std::string> missing;

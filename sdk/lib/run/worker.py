@@ -4,12 +4,13 @@ import contextlib
 import dataclasses
 import importlib.util
 import inspect
+import io
 import json
 import os
 import signal
 import sys
 import threading
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence, Set, ValuesView
 from typing import Any, TextIO
 
 Json = dict[str, Any]
@@ -94,7 +95,12 @@ def as_json(value: Any) -> Any:
         return value.model_dump(mode="json")
     if isinstance(value, Mapping):
         return dict(value)
-    return list(value) if isinstance(value, set) or inspect.isgenerator(value) else str(value)
+    if isinstance(value, bytes | bytearray):
+        return value.decode(errors="backslashreplace")
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    is_items = isinstance(value, Iterator | Set | Sequence | ValuesView)
+    return list(value) if is_items and not isinstance(value, io.IOBase) else str(value)
 
 
 def answer(bindings: dict[str, Mapping[str, Any]], request: Json) -> Any:

@@ -36,7 +36,8 @@ KnownHost take_host(std::vector<KnownHost>& hosts, const std::string& name) {
       throw Error("no agent CLI is on PATH; `hame doctor` says how to install one");
     }
     throw UsageError(
-        fmt::format("there is no host `{}`; there are: {}", name, fmt::join(names, ", ")));
+        fmt::format("there is no host `{}`; there are: {}, and --plugin FILE adds one", name,
+                    fmt::join(names, ", ")));
   }
   KnownHost host = *found;
   hosts.erase(found);

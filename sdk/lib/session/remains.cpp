@@ -79,10 +79,16 @@ std::vector<EventBatch> session_episodes(const Services& services, const Agent& 
   if (!has_transcript) {
     episodes[0].events.push_back(message_event(true, as_utf8(read_file(folder / "prompt.md"))));
   }
-  auto batches = host.facts.history.empty()
-                     ? std::vector<EventBatch>()
-                     : read_history(services, *host.importer,
-                                    Quarters::home_of(services, record.id) / host.facts.history);
+  const fs::path history = Quarters::home_of(services, record.id) / host.facts.history;
+  auto batches = host.facts.history.empty() ? std::vector<EventBatch>()
+                                            : read_history(services, *host.importer, history);
+  if (batches.empty() && !record.runs.back().outcome.failure && !host.facts.history.empty() &&
+      !files_at(history).empty()) {
+    services.log(
+        fmt::format("warning: no importer reads {}'s transcript in {}, so the capture has none of "
+                    "the calls of {}",
+                    host.name, host.facts.history, folder.string()));
+  }
   for (size_t number = 0; EventBatch& batch : batches) {
     const bool is_own =
         !has_transcript || batch.name == record.host_session() || record.host_session().empty();

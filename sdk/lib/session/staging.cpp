@@ -42,6 +42,26 @@ std::map<std::string, int> hook_seconds(const Agent& agent, const SessionSpec& s
   return seconds;
 }
 
+void add_parts(const Harness& harness, const Module& module, HostRequest& request) {
+  for (const std::string& name : module.delegates) {
+    request.delegates.push_back(harness.delegates.at(name));
+  }
+  for (const std::string& name : module.servers) {
+    request.servers.push_back(harness.servers.at(name));
+  }
+}
+
+// The facts cannot say that a host takes only some servers or delegates. Its `stage` can.
+std::string refusal_of_parts(const KnownHost& host, const Harness& harness, const Module& module) {
+  HostRequest request{.program = host.program, .options = host.options};
+  add_parts(harness, module, request);
+  std::string refusal;
+  if (!request.delegates.empty() || !request.servers.empty()) {
+    abi::guarded(abi::sink_into(refusal), [&] { host.adapter.stage(request); });
+  }
+  return refusal;
+}
+
 }  // namespace
 
 std::vector<Hook> hooks_of(const SessionSpec& spec) {
@@ -82,6 +102,10 @@ void expect_supported(const Agent& agent, const Harness& harness, const std::str
         !facts.program.empty()) {
       lacking.push_back(fmt::format("the PreToolUse hook `{}`", hook.name));
     }
+  }
+  if (std::string refusal = lacking.empty() ? refusal_of_parts(agent.host, harness, parts) : "";
+      !refusal.empty()) {
+    lacking.push_back(std::move(refusal));
   }
   if (!lacking.empty()) {
     throw Error(
@@ -136,13 +160,7 @@ HostPlan stage_run(const Agent& agent, const SessionSpec& spec, const SessionRec
       request.guarded_tools.emplace_back(name);
     }
   }
-  const Module& module = spec.harness.modules.at(spec.module);
-  for (const std::string& name : module.delegates) {
-    request.delegates.push_back(spec.harness.delegates.at(name));
-  }
-  for (const std::string& name : module.servers) {
-    request.servers.push_back(spec.harness.servers.at(name));
-  }
+  add_parts(spec.harness, spec.harness.modules.at(spec.module), request);
   std::ranges::copy(spec.servers, std::back_inserter(request.servers));
   HostPlan plan = host.adapter.stage(request);
   if (plan.command.empty()) {

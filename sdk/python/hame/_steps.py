@@ -1,8 +1,7 @@
 """Turns calls of Python functions into the lines that `hame capture record` takes."""
 
-import inspect
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ._program import Json
@@ -33,8 +32,8 @@ def argument_namer(function: Callable[..., Any]) -> ArgumentNamer:
 
 
 def untouched(value: Any) -> Any:
-    """Reading a generator would take its items from the caller."""
-    return str(value) if inspect.isgenerator(value) else as_json(value)
+    """Reading an iterator would take its items from the caller."""
+    return str(value) if isinstance(value, Iterator) else as_json(value)
 
 
 encode = json.JSONEncoder(default=untouched, allow_nan=False, ensure_ascii=False).encode
