@@ -68,18 +68,21 @@ std::string loosely(std::string_view id) {
 
 Registry::Registry(const std::vector<fs::path>& files, std::vector<fs::path> folders,
                    std::vector<std::string> disabled)
-    : folders_(std::move(folders)), disabled_(std::move(disabled)) {
+    : folders_(std::move(folders)) {
   for (const fs::path& file : files) {
     const LoadedPlugin plugin = open_library(file);
     const std::string prefix = std::string(plugin.entry->kind) + "-";
     const std::string stem = file.stem();
     loaded_.emplace(stem.starts_with(prefix) ? stem : prefix + plugin.entry->name, plugin);
   }
-  for (const std::string& id : disabled_.empty() ? std::vector<std::string>() : ids("")) {
+  const auto installed = disabled.empty() ? std::vector<std::string>() : ids("");
+  disabled_ = std::move(disabled);
+  for (const std::string& id : installed) {
     const std::string name = id.substr(id.find('-') + 1);  // no kind has a dash in it
     for (const std::string& typed : disabled_) {
       const std::string meant = loosely(typed);
-      if (typed != id && (meant == loosely(id) || meant == loosely(name))) {
+      if ((meant == loosely(id) || meant == loosely(name)) &&
+          !std::ranges::contains(installed, typed)) {
         throw Failure(fmt::format("the config's plugins.disabled has {}; write {}", typed, id));
       }
     }

@@ -34,6 +34,8 @@ def test_a_procedure_is_edited_by_hand(hame, maker):
     assert "must be one of" in hame("package", "pack", "p", code=1).stderr
     behavior.write_text(text.replace('"root":', '"root": {},\n"root":'))
     assert "json:4: `root` is there twice" in hame.refusal("package", "pack", "p")
+    behavior.write_text("// Mine.\n" + text)
+    assert "remove its comments" in hame.refusal("package", "pack", "p")
     behavior.write_text(text, encoding="utf-16")
     assert "not UTF-8" in hame.refusal("package", "pack", "p")
     assert hame.package.read_bytes() == packed
@@ -171,12 +173,18 @@ def test_the_least_row_does_not_depend_on_the_rows_order(hame, keys, least):
         assert outcome["blackboard"].get("row") == (least and {"n": least})
 
 
-@pytest.mark.parametrize("word", ["Failed", "Échec", "Ошибка", "Λάθη"])
+@pytest.mark.parametrize("word", ["Failed", "Échec", "Ошибка", "Λάθος"])
 def test_letter_case_is_ignored_in_any_script(hame, word):
     check = {"type": "check", "key": "said", "equals": word.lower()}
     by_hand(hame, check, {"type": "guard", "expression": {"mentions": [{"ref": "said"}, word]}})
     run(hame, "--input", f"said={word.upper()}!", code=0)
     run(hame, "--input", f"said={word[1:]}")
+
+
+def test_data_is_not_held_to_a_procedures_rules(hame):
+    hame.write("p/data.json", '{"//": "a", "//": "b"}')
+    by_hand(hame, action("look", odd={"$object": ["a"]}, refs=[{"ref": "a"}]))
+    assert run(hame, code=0)["calls"][0]["args"]["odd"] == {"$object": ["a"]}
 
 
 def test_a_listing_says_what_will_run(hame):

@@ -180,6 +180,7 @@ def test_a_last_word_that_was_cut_off_is_no_answer(hame, model):
             )
         ),
         ("b'ok'", "ok"),
+        ("__import__('collections').UserString('ok')", "ok"),
         ("__import__('decimal').Decimal('1.50')", "1.50"),
     ],
 )

@@ -128,6 +128,14 @@ def test_a_plugin_that_is_nearly_named_as_disabled_is_not_left_on(hame, typed):
     assert "write host-claude-code" in hame.refusal("plugin", "list")
 
 
+def test_a_plugin_can_be_disabled_beside_one_of_a_like_name(hame):
+    hame.write(".config/hame/config.yaml", "plugins: {disabled: [stage-my_own]}")
+    for name in "stage-my_own", "stage-my-own":
+        faulty(hame, name)
+    listed = hame("--plugin-dir", ".", "plugin", "list").stdout
+    assert re.findall(r"stage-my.own", listed) == ["stage-my-own"]
+
+
 def test_the_config_chooses_and_orders_plugins_and_a_package_records_them(hame):
     hame.load([episode(lookup(n)) for n in range(3)])
     passes = ["normalize", "lineage", "candidates", "consolidate", "reckless", "verify", "package"]

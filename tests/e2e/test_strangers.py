@@ -154,6 +154,7 @@ def test_a_dry_run_hands_off_where_a_failure_would_need_a_writes_result(hame, re
     by_hand(hame, action("change", "sent"), action("look", rows="many") | reaction)
     outcome = run(hame, "--dry-run", "--read-only", "look")
     assert (outcome["status"], outcome["reason"]) == ("handoff", "`sent` is not known")
+    assert len(run(hame, "--dry-run", code=0)["calls"]) == 2
 
 
 def test_what_a_tool_has_started_ends_with_the_runs_time(hame):

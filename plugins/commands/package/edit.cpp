@@ -25,26 +25,32 @@ void expect_distinct_keys(const Element& element) {
   }
 }
 
-// This parser knows lines, and the table's takes deeper documents.
-Element with_lines(std::string_view text, ValueTable& table) {
+// This parser knows lines. The table's takes deeper documents, and no comments.
+Element with_lines(std::string_view text, bool is_json) {
   try {
     return parse_json(text);
   } catch (const SyntaxError&) {
-    if (table.is_json(text, 0)) {
+    if (is_json) {
       return {};
     }
     throw;
   }
 }
 
-void expect_json(const fs::path& file, std::string_view text, ValueTable& table) {
+void expect_json(const fs::path& file, std::string_view text, bool is_hames, ValueTable& table) {
   if (text.contains('\0')) {
     throw Error(fmt::format("{} is not UTF-8 text; save it as that", file.string()));
   }
+  const bool is_json = table.is_json(text, 0);
   try {
-    expect_distinct_keys(with_lines(text, table));
+    if (const Element root = with_lines(text, is_json); is_hames) {
+      expect_distinct_keys(root);
+    }
   } catch (const SyntaxError& error) {
     throw Error(fmt::format("{}:{}: {}", file.string(), error.line, error.what()));
+  }
+  if (is_hames && !is_json) {
+    throw Error(fmt::format("{} is not plain JSON; remove its comments", file.string()));
   }
 }
 
@@ -132,7 +138,8 @@ fs::path pack(const Services& services, const std::string& folder, const std::st
   for (auto& [name, bytes] : entries) {
     if (name.ends_with(".json") && !entries[manifest_entry].contains(digest_of(bytes))) {
       bytes = std::string(without_bom(bytes));
-      expect_json(fs::path(folder) / name, bytes, table);
+      const bool is_hames = holds_steps(name) || name == manifest_entry || name == "habits.json";
+      expect_json(fs::path(folder) / name, bytes, is_hames, table);
     }
   }
   const Value before = table.try_parse(entries[manifest_entry]);

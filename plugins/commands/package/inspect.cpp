@@ -88,7 +88,7 @@ int inspect(const Services& services, const std::string& path, bool json,
   if (page && page->empty()) {
     fmt::print("{}", draw_package(package, habits, facts));
   } else if (page) {
-    expect_replaceable(*page, "<", "page");
+    expect_replaceable(*page, "<!doctype html>", "page");
     replace_file(*page, draw_package(package, habits, facts), 0666);
   } else {
     print_table(facts);

@@ -54,7 +54,9 @@ void expect_all_read(Value typed, Value rewritten, const std::string& file, Valu
   }
   for (const Member member : typed.members()) {
     if (const Value kept = rewritten[member.key]; is_read_as_typed(member, kept)) {
-      expect_all_read(member.value, kept, file, node);
+      if (member.key.text() != "const") {
+        expect_all_read(member.value, kept, file, node);
+      }
     } else if (!is_harmless(member)) {
       throw Error(fmt::format("{}: {}: {:.40} has no effect there; correct or remove it", place(),
                               to_json(member.key), to_json(member.value)));
@@ -63,16 +65,6 @@ void expect_all_read(Value typed, Value rewritten, const std::string& file, Valu
   for (size_t at = 0; typed.is_array() && rewritten.is_array() && at < typed.size(); ++at) {
     expect_all_read(typed.at(at), rewritten.at(at), file, node);
   }
-}
-
-// With those that a loop gathers.
-std::vector<Slot> all_slots_read(const Node& node, const Procedure& procedure) {
-  std::vector<Slot> slots = slots_read(node, procedure);
-  const auto* each = node.as<ForEach>();
-  if (const auto* repeat = node.as<Repeat>(); each || repeat) {
-    slots.append_range((each ? each->scope : repeat->scope).collect | std::views::values);
-  }
-  return slots;
 }
 
 // jdsl's `check` takes a bare value, where every other node takes an expression.
@@ -114,7 +106,8 @@ void expect_all_set(const Procedure& procedure, bool has_declared_inputs) {
         throw Error(printable(
             fmt::format("{}: node \"{}\" reads `{}`, which nothing sets; {}", behavior_entry,
                         node.id.empty() ? type_of(node, procedure) : node.id, name,
-                        is_path ? "a variable's name goes there, so `set` one to that path"
+                        is_path ? "a variable's name goes there, so `set` one to that path, or "
+                                  "list it in the manifest's `inputs`"
                                 : "correct it, or add it to the manifest's `inputs`")));
       }
     }

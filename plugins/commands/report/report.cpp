@@ -26,7 +26,7 @@ struct ReportCommand {
       const CampaignReader reader(folder);
       const fs::path path =
           out.empty() ? reader.layout().records() / "report.html" : fs::absolute(out);
-      expect_replaceable(path, "<", "page");
+      expect_replaceable(path, "<!doctype html>", "page");
       replace_file(path, write_page(reader), 0666);
       if (const ValueTable make; json) {
         print_json(make.object({{"report", make.string(path.native())}}));

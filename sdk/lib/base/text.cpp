@@ -53,7 +53,9 @@ std::string lower_in_any_script(std::string_view utf8) {
   // A path is the standard library's converter between UTF-8 and code points.
   std::u32string letters = std::filesystem::path(utf8).u32string();
   for (char32_t& letter : letters) {
-    letter = static_cast<char32_t>(std::tolower(static_cast<wchar_t>(letter), unicode));
+    // By way of its capital, since some have two small forms.
+    letter = static_cast<char32_t>(
+        std::tolower(std::toupper(static_cast<wchar_t>(letter), unicode), unicode));
   }
   return std::filesystem::path(letters).string();
 }

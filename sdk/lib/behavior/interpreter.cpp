@@ -17,8 +17,8 @@ Value row_at(Value rows, Value index) {
   return position && *position >= 0 ? rows.at(static_cast<size_t>(*position)) : Value();
 }
 
-// The one row with the least or greatest key. Rows with no key are passed over. Missing on a tie,
-// or if the keys are of unlike types.
+// The one row with the least or greatest key. Of several, those with no key are passed over.
+// Missing on a tie, or if the keys are of unlike types.
 Value extreme_row(const Select& select, const Expression& by, std::span<const Value> rows,
                   Blackboard& board) {
   Value best;
@@ -60,15 +60,18 @@ class Interpreter {
  private:
   End run(const Node& node) {
     world_.enter(node);
-    if (!unknown_.empty()) {
-      for (const Slot slot : slots_read(node, procedure_)) {
-        if (unknown_.contains(slot)) {
-          return stop(End::handoff, node,
-                      fmt::format("`{}` is not known", procedure_.names[slot]));
-        }
-      }
+    if (!unknown_.empty() && stops_for_unknown(slots_read(node, procedure_), node)) {
+      return End::handoff;
     }
     return std::visit([&](const auto& detail) { return step(detail, node); }, node.detail);
+  }
+
+  bool stops_for_unknown(const std::vector<Slot>& slots, const Node& node) {
+    const auto slot = std::ranges::find_first_of(slots, unknown_);
+    if (slot != slots.end()) {
+      stop(End::handoff, node, fmt::format("`{}` is not known", procedure_.names[*slot]));
+    }
+    return slot != slots.end();
   }
 
   End stop(End end, const Node& node, std::string reason) {
@@ -221,7 +224,10 @@ class Interpreter {
           board_.set(action.error_store, {});
           return accept(reply, action.store, node);
         }
-        board_.set(action.error_store, procedure_.values.string(reply.reason));
+        set(action.error_store, procedure_.values.string(reply.reason));
+        if (stops_for_unknown(slots_read_later(node), node)) {
+          return End::handoff;
+        }
         would_retry = action.attempts > 1 && applies(action.retry_when);
       }
       if (!node.children.empty() && applies(action.recover_when)) {

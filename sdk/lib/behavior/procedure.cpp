@@ -24,8 +24,6 @@ std::vector<Slot> slots_read(const Node& node, const Procedure& procedure) {
   std::visit(Overloaded{
                  [&](const Action& action) {
                    add_arguments(action.arguments);
-                   add_if_any(action.retry_when);
-                   add_if_any(action.recover_when);
                  },
                  [&](const GuardCall& call) { add_arguments(call.arguments); },
                  [&](const Guard& guard) { add(guard.condition); },
@@ -49,6 +47,26 @@ std::vector<Slot> slots_read(const Node& node, const Procedure& procedure) {
                  [](const auto&) {},
              },
              node.detail);
+  return slots;
+}
+
+std::vector<Slot> slots_read_later(const Node& node) {
+  std::vector<Slot> slots;
+  if (const auto* action = node.as<Action>()) {
+    for (const auto& condition : {action->retry_when, action->recover_when}) {
+      for_each_slot(condition.value_or(Expression()), [&](Slot slot) { slots.push_back(slot); });
+    }
+  }
+  const auto* each = node.as<ForEach>();
+  if (const auto* repeat = node.as<Repeat>(); each || repeat) {
+    slots.append_range((each ? each->scope : repeat->scope).collect | std::views::values);
+  }
+  return slots;
+}
+
+std::vector<Slot> all_slots_read(const Node& node, const Procedure& procedure) {
+  std::vector<Slot> slots = slots_read(node, procedure);
+  slots.append_range(slots_read_later(node));
   return slots;
 }
 

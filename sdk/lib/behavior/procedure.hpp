@@ -190,6 +190,10 @@ Overloaded(Cases...) -> Overloaded<Cases...>;
 std::vector<Slot> slots_read(const Node& node, const Procedure& procedure);
 std::vector<Slot> slots_set(const Node& node, const Procedure& procedure);
 
+// `slots_read` leaves out what an action reads once it has failed, and a loop after a round.
+std::vector<Slot> slots_read_later(const Node& node);
+std::vector<Slot> all_slots_read(const Node& node, const Procedure& procedure);
+
 // What must be bound before the procedure can run.
 std::set<std::string> tools_of(const Procedure& procedure);
 std::set<std::string> predicates_of(const Procedure& procedure);

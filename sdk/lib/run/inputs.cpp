@@ -72,7 +72,7 @@ std::vector<std::string> unread_inputs(const GivenInputs& given, const Procedure
   GivenInputs unread = given;
   unread.erase("request");
   for_each_node(procedure.root, [&](const Node& node) {
-    for (const Slot slot : slots_read(node, procedure)) {
+    for (const Slot slot : all_slots_read(node, procedure)) {
       unread.erase(procedure.names[slot]);
     }
   });

@@ -10,6 +10,7 @@ import os
 import signal
 import sys
 import threading
+from collections import UserString
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence, Set, ValuesView
 from typing import Any, TextIO
 
@@ -100,7 +101,9 @@ def as_json(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return value.tolist()
     is_items = isinstance(value, Iterator | Set | Sequence | ValuesView)
-    return list(value) if is_items and not isinstance(value, io.IOBase) else str(value)
+    return (
+        list(value) if is_items and not isinstance(value, io.IOBase | UserString) else str(value)
+    )
 
 
 def answer(bindings: dict[str, Mapping[str, Any]], request: Json) -> Any:
