@@ -37,7 +37,9 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_HAME_COMPILER ${CMAKE_CXX_COMPILER})
 set(CPACK_HAME_RUNTIME_SUBDIR lib/hame/runtime)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/debian/runtime.cmake)
-set_target_properties(hame PROPERTIES INSTALL_RPATH $ORIGIN/../${CPACK_HAME_RUNTIME_SUBDIR})
+# In the build too, where CMake would pad the path with empty entries: the working directory.
+set_target_properties(hame PROPERTIES INSTALL_RPATH $ORIGIN/../${CPACK_HAME_RUNTIME_SUBDIR}
+                                      BUILD_WITH_INSTALL_RPATH ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, git, python3 (>= 3.11)")

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import BUILD, ROOT, TEST_PLUGINS
+from support import BUILD, PROGRAM, ROOT, TEST_PLUGINS
 
 GREET = TEST_PLUGINS / "command-plugin-greet.so"
 
@@ -43,6 +43,14 @@ def test_the_first_folder_wins_and_the_working_directory_is_not_one(hame):
     assert shadow("file") == path_found(
         "--plugin-dir", "flag", "--plugin", "file/command-compile.so"
     )
+
+
+def test_no_library_is_loaded_from_the_working_directory(hame):
+    for library in "libc.so.6", "libstdc++.so.6", "libcrypto.so.3":
+        hame.write(library, "Left by an agent.")
+    assert hame("plugin", "list").stderr == ""
+    hook = hame("--help", program=PROGRAM.with_name("hame-hook"), code=None)
+    assert "shared libraries" not in hook.stderr
 
 
 def test_a_plugin_that_does_not_fit_is_refused_by_name(hame):

@@ -45,6 +45,7 @@ def test_the_profile_is_put_in_place_where_apparmor_knows_its_rule(deb, prefix, 
 
 
 def test_both_demos_run(user, prefix):
+    (user.folder / "bin/hame").unlink()
     shown = user(program=prefix / "share/hame/examples/demo.sh").stdout
     assert "Status: success\n" in shown
     assert "Delivered: attempt-7" in shown
