@@ -22,9 +22,7 @@ std::vector<Slot> slots_read(const Node& node, const Procedure& procedure) {
     }
   };
   std::visit(Overloaded{
-                 [&](const Action& action) {
-                   add_arguments(action.arguments);
-                 },
+                 [&](const Action& action) { add_arguments(action.arguments); },
                  [&](const GuardCall& call) { add_arguments(call.arguments); },
                  [&](const Guard& guard) { add(guard.condition); },
                  [&](const Check& check) { slots.push_back(check.key); },
