@@ -43,16 +43,16 @@ CompilerOptions other_pipeline(const Request& request) {
 trial::Trial try_pipelines(const Services& services, const Request& request,
                            const ValueTable& values) {
   std::vector<Compiler> compilers{{services, request.compiler, values}};
-  if (!request.against.empty()) {
-    compilers.emplace_back(services, other_pipeline(request), values);
-  }
   compilers.front().check({package_artifact});
-  try {
-    compilers.back().check({package_artifact});
-  } catch (const Error& error) {
-    throw Error(fmt::format("--against starts from the stock pipeline, without the config: {}",
-                            error.what()),
-                error.code);
+  if (!request.against.empty()) {
+    const Compiler& other = compilers.emplace_back(services, other_pipeline(request), values);
+    try {
+      other.check({package_artifact});
+    } catch (const Error& error) {
+      throw Error(fmt::format("--against starts from the stock pipeline, without the config: {}",
+                              error.what()),
+                  error.code);
+    }
   }
   return trial::cross_validate(compilers, compilers.front().read_capture(request.capture),
                                request.trial);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <hame/trace/events.hpp>
 #include <hame/value/json.hpp>
 #include <hame/value/table.hpp>
 
@@ -31,7 +32,7 @@ std::string fault_in(const hame_event& event, std::string_view origin, Reading& 
   if (event.details.size > 0 && !table.try_parse(abi::view(event.details)).is_object()) {
     return "an event's `details` must be a JSON object, or empty";
   }
-  if (abi::view(event.kind) != "tool.call.started") {
+  if (abi::view(event.kind) != event_kind::call_started) {
     return "";
   }
   if (!payload["tool"]) {

@@ -225,7 +225,7 @@ class Interpreter {
           return accept(reply, action.store, node);
         }
         set(action.error_store, procedure_.values.string(reply.reason));
-        if (stops_for_unknown(slots_read_later(node), node)) {
+        if (!unknown_.empty() && stops_for_unknown(slots_read_later(node), node)) {
           return End::handoff;
         }
         would_retry = action.attempts > 1 && applies(action.retry_when);
